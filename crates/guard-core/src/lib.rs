@@ -1,0 +1,19 @@
+//! What the dsh-guard guards share: the [`Call`] that they judge and the [`Verdict`] that they give.
+//!
+//! ```
+//! use guard_core::{Decision, Verdict};
+//!
+//! let proven = Verdict::new(Decision::Allow, "automode", "safe", "It only reads.");
+//! let tripped = Verdict::new(Decision::Deny, "canary", "canary.trip", "CANARY_TRIP");
+//! assert_eq!(proven.strictest(tripped).guard, "canary");
+//! ```
+
+mod call;
+mod contain;
+mod log;
+mod verdict;
+
+pub use call::Call;
+pub use contain::contain;
+pub use log::{JsonlLog, timestamp};
+pub use verdict::{Decision, Verdict};
