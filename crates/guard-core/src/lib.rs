@@ -10,10 +10,13 @@
 
 mod call;
 mod contain;
+pub mod limits;
 mod log;
 mod verdict;
+mod walk;
 
 pub use call::Call;
 pub use contain::contain;
 pub use log::{JsonlLog, timestamp};
 pub use verdict::{Decision, Verdict};
+pub use walk::{Node, Step, dotted, walk};
