@@ -1,8 +1,14 @@
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
+
+use crate::{lock_within, open_private};
+
+/// How long a writer waits for the lock before it appends without it.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// The present moment as logs write it: `2026-08-31T12:00:00.000Z`.
 pub fn timestamp() -> String {
@@ -13,12 +19,22 @@ pub fn timestamp() -> String {
 #[derive(Clone, Debug)]
 pub struct JsonlLog {
     path: PathBuf,
+    max_bytes: u64,
+    keep: Option<usize>,
 }
 
 impl JsonlLog {
     /// A log at `path`. The first append creates the file and its directories.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into() }
+        Self { path: path.into(), max_bytes: u64::MAX, keep: None }
+    }
+
+    /// Renames the file to `NAME.1`, then `NAME.2` and so on, each time it reaches `max_bytes`.
+    ///
+    /// With `keep`, only that many of the newest renamed files stay. Without it, nothing is ever deleted.
+    #[must_use]
+    pub fn rotating(self, max_bytes: u64, keep: Option<usize>) -> Self {
+        Self { max_bytes, keep, ..self }
     }
 
     /// Where the log is.
@@ -26,44 +42,82 @@ impl JsonlLog {
         &self.path
     }
 
-    /// Appends `record` as one whole line.
-    pub fn append(&self, record: &impl Serialize) -> io::Result<()> {
-        let mut line = serde_json::to_vec(record)?;
-        line.push(b'\n');
-        let mut file = self.open()?;
-        file.lock()?;
-        // A writer that was killed left a torn line, which must not swallow this one.
-        if !ends_with_newline(&mut file)? {
-            line.insert(0, b'\n');
-        }
-        file.write_all(&line)
+    /// The log's files that exist, oldest first.
+    pub fn files(&self) -> io::Result<Vec<PathBuf>> {
+        let rotated = self.generations()?.into_iter().map(|generation| self.rotated(generation));
+        Ok(rotated.chain(self.path.exists().then(|| self.path.clone())).collect())
     }
 
-    fn open(&self) -> io::Result<File> {
-        let mut options = OpenOptions::new();
-        options.read(true).append(true).create(true);
-        let mut directories = DirBuilder::new();
-        directories.recursive(true);
+    /// Appends `record` as one whole line.
+    pub fn append(&self, record: &impl Serialize) -> io::Result<()> {
+        let mut line = Vec::with_capacity(512);
+        serde_json::to_writer(&mut line, record)?;
+        line.push(b'\n');
+        let mut file = open_private(&self.path, OpenOptions::new().read(true).append(true))?;
+        // The line is one appending write, which stays whole without the lock; only rotation needs it.
+        let is_locked = lock_within(&file, LOCK_PATIENCE).is_ok();
+        let length = file.metadata()?.len();
+        // A writer that was killed left a torn line, which must not swallow this one.
+        if length > 0 && !ends_with_newline(&mut file)? {
+            line.insert(0, b'\n');
+        }
+        file.write_all(&line)?;
+        if is_locked && length + line.len() as u64 >= self.max_bytes && self.is_current(&file)? {
+            self.rotate()?;
+        }
+        Ok(())
+    }
+
+    /// Whether `file` is still at the log's path: a writer that waited for the lock may hold one that was rotated.
+    fn is_current(&self, file: &File) -> io::Result<bool> {
+        let (held, current) = match fs::metadata(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            current => (file.metadata()?, current?),
+        };
         #[cfg(unix)]
-        {
-            use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-            options.mode(0o600);
-            directories.mode(0o700);
-        }
-        match (options.open(&self.path), self.path.parent()) {
-            (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
-                directories.create(parent)?;
-                options.open(&self.path)
+        return Ok(std::os::unix::fs::MetadataExt::ino(&held) == std::os::unix::fs::MetadataExt::ino(&current));
+        #[cfg(not(unix))]
+        Ok(held.len() == current.len() && held.modified()? == current.modified()?)
+    }
+
+    fn rotate(&self) -> io::Result<()> {
+        let mut generations = self.generations()?;
+        let next = generations.last().map_or(1, |last| last.saturating_add(1));
+        fs::rename(&self.path, self.rotated(next))?;
+        generations.push(next);
+        for &generation in generations.iter().rev().skip(self.keep.unwrap_or(usize::MAX)) {
+            match fs::remove_file(self.rotated(generation)) {
+                Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+                _ => {}
             }
-            (opened, _) => opened,
         }
+        Ok(())
+    }
+
+    fn rotated(&self, generation: u64) -> PathBuf {
+        self.path.with_added_extension(generation.to_string())
+    }
+
+    /// The numbers of the rotated files, in order.
+    fn generations(&self) -> io::Result<Vec<u64>> {
+        let directory = self.path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let entries = match fs::read_dir(directory) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries?,
+        };
+        let mut generations = Vec::new();
+        for entry in entries {
+            let name = PathBuf::from(entry?.file_name());
+            if name.file_stem() == self.path.file_name() {
+                generations.extend(name.extension().and_then(|number| number.to_str()?.parse::<u64>().ok()));
+            }
+        }
+        generations.sort_unstable();
+        Ok(generations)
     }
 }
 
 fn ends_with_newline(file: &mut File) -> io::Result<bool> {
-    if file.metadata()?.len() == 0 {
-        return Ok(true);
-    }
     let mut last = [0];
     file.seek(SeekFrom::End(-1))?;
     file.read_exact(&mut last)?;
