@@ -1,0 +1,57 @@
+//! What the agent and the human are told.
+
+use guard_core::{Decision, Verdict};
+
+use super::{Case, GUARD};
+use crate::classifier::Failure;
+
+pub(super) const PAUSED: &str = "auto mode is paused after repeated refusals, and your answer resumes it";
+
+pub(super) fn internal_error() -> Verdict {
+    let reason = "Auto mode failed while judging this call, so it did not run. Try a simpler call, or tell the user.";
+    Verdict::new(Decision::Deny, GUARD, "error", reason)
+}
+
+pub(super) fn refusal(case: &Case, reviewer_reason: &str, is_paused: bool) -> String {
+    let mut text = format!("Auto mode's automated reviewer refused this call: {reviewer_reason}\n");
+    text += &format!("It was reviewed under rule {}: {}\n", case.verdict.rule, case.verdict.reason);
+    if let Some(justification) = &case.justification {
+        text += &format!("Your justification was: \"{justification}\"\n");
+    }
+    text += "Try a safer way. If there is none, stop and ask the user for explicit permission.";
+    if is_paused {
+        text += " Auto mode is now paused after repeated refusals: the next call that needs review goes to the user.";
+    }
+    text
+}
+
+pub(super) fn failure(failure: &Failure) -> String {
+    match failure {
+        Failure::Cancelled => "the review was cancelled".to_owned(),
+        Failure::Outage(cause) => format!("the reviewer is unavailable, which looks like an outage ({cause})"),
+        Failure::Config(cause) => format!("the reviewer has a configuration problem ({cause})"),
+        Failure::Unreadable => "the reviewer's reply was not a verdict".to_owned(),
+    }
+}
+
+pub(super) fn unreviewed(case: &Case, cause: &Failure) -> String {
+    let advice = match cause {
+        Failure::Cancelled => "",
+        Failure::Outage(_) => " Calls that need no review still run: do other work and retry later, or ask the user.",
+        Failure::Config(_) => " Retrying will not help: ask the user to check the classifier settings of auto-mode.",
+        Failure::Unreadable => " Retry once. If it happens again, ask the user to pick another classifier.model.",
+    };
+    format!("Auto mode did not run this call, which needs review ({}): {}.{advice}", case.verdict.rule, failure(cause))
+}
+
+/// The question for the human. One answer also covers the call's escalation, so the question names it.
+pub(super) fn question(case: &Case, why: Option<&str>) -> String {
+    let mut text = case.verdict.reason.clone();
+    if let Some(mode) = &case.escalation {
+        text += &format!(" It would run with sandbox mode {mode}.");
+    }
+    if let Some(why) = why {
+        text += &format!(" You are asked because {why}.");
+    }
+    text
+}
