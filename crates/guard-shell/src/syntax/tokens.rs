@@ -33,6 +33,8 @@ struct Skeleton {
     header: Option<(&'static str, usize)>,
     in_pattern: bool,
     chain: usize,
+    /// How many of `coproc`, `function` and `()` wait for their command. The grammar recurses on each.
+    prefixes: usize,
 }
 
 impl Skeleton {
@@ -45,6 +47,11 @@ impl Skeleton {
         let _ = write!(self.text, "w{} ", self.words.len());
         self.words.push(Some(word));
         self.in_command = true;
+    }
+
+    fn open(&mut self, block: Block) {
+        self.blocks.push(block);
+        self.prefixes = 0;
     }
 
     fn is_reserved(&self, word: &str) -> bool {
@@ -72,15 +79,21 @@ impl Skeleton {
         let header = self.header.take();
         self.in_command = false;
         match word {
-            "for" | "select" => self.header = Some(("for", 0)),
-            "function" => self.header = Some(("function", 0)),
+            "for" | "select" => {
+                self.header = Some(("for", 0));
+                self.open(Block::Other);
+            }
+            "function" | "coproc" => {
+                self.header = Some(("function", 0)).filter(|_| word == "function");
+                self.prefixes += 1;
+            }
             "case" => {
                 self.header = Some(("case", 0));
-                self.blocks.push(Block::Case);
+                self.open(Block::Case);
             }
             "in" if matches!(header, Some(("case", _))) => self.in_pattern = true,
             "in" => self.in_command = true,
-            "if" | "do" | "{" => self.blocks.push(Block::Other),
+            "if" | "while" | "until" | "{" => self.open(Block::Other),
             "fi" | "done" | "}" | "esac" => {
                 self.in_pattern = false;
                 self.blocks.pop();
@@ -97,7 +110,7 @@ impl Reader<'_> {
         loop {
             self.skip_blanks();
             self.count_token();
-            if self.depth + skeleton.blocks.len() > MAX_DEPTH {
+            if self.depth + skeleton.blocks.len() > MAX_DEPTH || skeleton.prefixes > 8 {
                 self.stop(Limit::Depth);
             }
             match self.peek() {
@@ -181,7 +194,12 @@ impl Reader<'_> {
                 }
             }
             "(" | ")" if skeleton.in_pattern => skeleton.in_pattern = operator == "(",
-            "(" => skeleton.blocks.push(Block::Paren),
+            "(" if self.rest().trim_start_matches([' ', '\t']).starts_with(')') => {
+                skeleton.prefixes += 1;
+                skeleton.blocks.push(Block::Paren);
+            }
+            "(" => skeleton.open(Block::Paren),
+            ";" | "&" => skeleton.prefixes = 0,
             ")" => drop(skeleton.blocks.pop_if(|block| *block == Block::Paren)),
             ";;" | ";&" | ";;&" => skeleton.in_pattern = true,
             _ => {}
