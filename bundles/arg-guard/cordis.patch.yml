@@ -1,0 +1,3 @@
+- insert:
+    - id: arg-guard
+      name: '@dsh-guard/arg-guard'

@@ -1,0 +1,3 @@
+- insert:
+    - id: canary
+      name: '@dsh-guard/canary'

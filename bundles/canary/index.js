@@ -1,0 +1,2 @@
+export * from './library.js'
+export { apply, inject, name } from './plugin.js'

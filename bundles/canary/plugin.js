@@ -1,0 +1,85 @@
+// The canary as a DSH plugin.
+/** @import { Check, Context, Execution, Next, Verdict } from '../shared/types.js' */
+/** @import { Tripwire } from './addon.js' */
+import { loadAddon } from '../shared/addon.js'
+import { messageOf, registerTool, report } from '../shared/host.js'
+
+export const name = 'canary'
+export const inject = ['tools']
+
+/**
+ * @param {Context} ctx
+ * @param {unknown} [config]
+ */
+export function apply(ctx, config) {
+  start(ctx, config, (tripwire) => (exec) => tripwire.check(exec.name, exec.arguments))
+}
+
+/**
+ * Plants the canary and guards every call.
+ * @param {Context} ctx
+ * @param {unknown} config
+ * @param {(tripwire: Tripwire) => Check} checkWith gives the check that runs ahead of every other listener
+ */
+export function start(ctx, config, checkWith) {
+  /** @type {Tripwire} */
+  let tripwire
+  try {
+    tripwire = loadAddon().Tripwire.replant(config)
+  } catch (error) {
+    // Later hosts start without a plugin that throws, which would leave every call unguarded.
+    const problem = `The canary guard could not start, so every tool call is denied. ${messageOf(error)}`
+    report(name, problem)
+    const refuse = () => failure(problem)
+    return listen(ctx, refuse, refuse)
+  }
+  listen(ctx, checkWith(tripwire), (exec) => tripwire.check(exec.name, exec.arguments))
+  registerTool(ctx, { name: 'canary_context', description: tripwire.notice() }, () => tripwire.context())
+  const description = 'Reports how many calls were denied for carrying the session marker, and the last of them.'
+  registerTool(ctx, { name: 'canary_status', description }, () => tripwire.status())
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Check} first runs before other listeners, which may echo the arguments or send them to a model
+ * @param {Check} last runs if another plugin's `allow` skipped `first`, or the arguments were replaced after it
+ */
+function listen(ctx, first, last) {
+  /** @type {WeakMap<Execution, unknown>} */
+  const cleared = new WeakMap()
+  const listener = (/** @type {Execution} */ exec, /** @type {Next} */ next) => {
+    const verdict = failClosed(first, exec)
+    if (verdict) return { kind: 'deny', reason: verdict.reason, ...(verdict.rule === 'canary.trip' && TRIP) }
+    cleared.set(exec, exec.arguments)
+    return next()
+  }
+  ctx.on('tools/pre-execute', listener, { prepend: true })
+  ctx.tools.guard((exec) => {
+    const isCleared = cleared.has(exec) && cleared.get(exec) === exec.arguments
+    return isCleared ? undefined : failClosed(last, exec)?.reason
+  })
+}
+
+/** Later hosts log this with the denial, and earlier ones drop it. */
+const TRIP = { info: { name: 'CanaryTripError', code: 'CANARY_TRIP' } }
+
+/**
+ * @param {Check} check
+ * @param {Execution} exec
+ */
+function failClosed(check, exec) {
+  try {
+    return check(exec)
+  } catch {
+    // The error is not quoted, since it may quote the call.
+    return failure('The canary guard failed on this call, so it did not run. Tell the user.')
+  }
+}
+
+/**
+ * @param {string} reason
+ * @returns {Verdict}
+ */
+function failure(reason) {
+  return { decision: 'deny', guard: name, rule: 'canary.error', reason }
+}

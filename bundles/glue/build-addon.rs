@@ -1,0 +1,5 @@
+//! The build script of every addon.
+
+fn main() {
+    napi_build::setup();
+}

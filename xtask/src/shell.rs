@@ -1,0 +1,67 @@
+//! Running other programs, with progress.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+/// The checkout.
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+/// A place under `target/`.
+pub fn target(path: &str) -> PathBuf {
+    root().join("target").join(path)
+}
+
+/// The cargo that is running this, in the checkout.
+pub fn cargo(args: &[&str]) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(args).current_dir(root());
+    // `cargo run` sets these for xtask. Build scripts that watch them would run again in the nested build.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// Announces `work` before it starts, and says how long it took if that was long.
+pub fn step<T>(title: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    eprintln!("==> {title}");
+    let started = Instant::now();
+    let result = work().with_context(|| format!("{title} failed"))?;
+    if started.elapsed().as_secs() >= 5 {
+        eprintln!("    {title}: {} s", started.elapsed().as_secs());
+    }
+    Ok(result)
+}
+
+/// Runs `command` on this terminal.
+pub fn run(command: &mut Command) -> Result<()> {
+    output(command.stdout(Stdio::inherit())).map(drop)
+}
+
+/// Runs `command`, and returns what it wrote to stdout.
+pub fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(output.status.success(), "{program} ended with {}", output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Where `program` is among `directories`.
+pub fn find_in(directories: &[PathBuf], program: &str) -> Option<PathBuf> {
+    let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+    let places = directories.iter().flat_map(|dir| suffixes.iter().map(move |end| dir.join(format!("{program}{end}"))));
+    places.into_iter().find(|place| place.is_file())
+}
+
+/// The directories of `PATH`.
+pub fn path() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
+}
