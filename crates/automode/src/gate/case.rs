@@ -59,6 +59,8 @@ pub struct Case {
     /// The sandbox mode that it asks for.
     pub(super) escalation: Option<String>,
     pub(super) justification: Option<String>,
+    /// Why no human can be asked, if that is so.
+    pub(super) no_human: Option<&'static str>,
     /// For a call that needs a review and has a reviewer: what to show, or why it cannot be shown.
     pub(super) dossier: Option<Result<Dossier, &'static str>>,
 }
@@ -74,6 +76,11 @@ impl Case {
     /// What the rules said.
     pub fn verdict(&self) -> &Verdict {
         &self.verdict
+    }
+
+    /// Denies the call where it would be left to the human. `why` completes "The user cannot be asked, because".
+    pub fn without_human(&mut self, why: &'static str) {
+        self.no_human = Some(why);
     }
 }
 
@@ -108,6 +115,7 @@ impl Automode {
             remembered: None,
             escalation: line("sandbox_permissions"),
             justification: line("justification"),
+            no_human: None,
             dossier: None,
         };
         if let Some(assessment) = assessment {

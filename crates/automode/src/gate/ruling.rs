@@ -2,7 +2,7 @@
 
 use guard_core::{Decision, Verdict, excerpt};
 
-use super::{Automode, Case};
+use super::{Automode, Case, wording};
 use crate::view::is_file_tool;
 use crate::{Assessment, Breaker, Record, Session, Tier, event};
 
@@ -124,7 +124,11 @@ impl Automode {
         self.write(&Record::now(event::BOOT, concat!("dsh-guard automode ", env!("CARGO_PKG_VERSION"))))
     }
 
-    pub(super) fn close(&self, case: Case, ending: Ending, session: &mut Session) -> Ruling {
+    pub(super) fn close(&self, case: Case, mut ending: Ending, session: &mut Session) -> Ruling {
+        if let (Decision::Review, Some(why)) = (ending.decision, case.no_human) {
+            ending.reason = wording::unanswerable(&ending.reason, why);
+            ending.decision = Decision::Deny;
+        }
         let (outcome, status) = match ending.decision {
             _ if ending.cancelled => ("cancelled", "cancelled"),
             Decision::Allow | Decision::Pass => ("allowed-once", "ran"),

@@ -5,7 +5,7 @@ use guard_core::{Decision, Verdict};
 use super::{Case, GUARD};
 use crate::classifier::Failure;
 
-pub(super) const PAUSED: &str = "auto mode is paused after repeated refusals, and your answer resumes it";
+pub(super) const PAUSED: &str = "auto mode is paused after repeated refusals until a human decides a call";
 
 pub(super) fn internal_error() -> Verdict {
     let reason = "Auto mode failed while judging this call, so it did not run. Try a simpler call, or tell the user.";
@@ -51,7 +51,14 @@ pub(super) fn question(case: &Case, why: Option<&str>) -> String {
         text += &format!(" It would run with sandbox mode {mode}.");
     }
     if let Some(why) = why {
-        text += &format!(" You are asked because {why}.");
+        text += &format!(" It needs a human because {why}.");
     }
     text
+}
+
+pub(super) fn unanswerable(question: &str, why: &str) -> String {
+    format!(
+        "Auto mode did not run this call. {question} The user cannot be asked, because {why}. \
+         Try a safer way, or report that this step needs the user's approval."
+    )
 }
