@@ -1,11 +1,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use guard_core::{Call, Decision, Verdict, contain, limits, timestamp};
+use guard_core::{Call, Decision, Verdict, limits, timestamp};
 use serde_json::Value;
 
 use crate::schema::Schema;
-use crate::{Config, Counters, Mode, PartlyChecked, Recorded, Status, echo, reason};
+use crate::{Config, Counters, Mode, PartlyChecked, Recorded, Status, bounds, echo, reason};
 
 /// The guard's name in verdicts.
 pub const GUARD: &str = "arg-guard";
@@ -85,10 +85,8 @@ impl ArgGuard {
         if let Err(exceeded) = limits::check(call) {
             return Outcome::Failed(exceeded.to_string());
         }
-        if limits::check_value(parameters).is_err() {
-            return Outcome::Failed("The tool's schema is too large or too deep to check against.".into());
-        }
-        match (contain(|| reason::of(call, &self.schema(call.tool, parameters))), self.config.mode) {
+        let schema = self.schema(call.tool, parameters);
+        match (bounds::with_stack(schema.reference_depth(), || reason::of(call, &schema)), self.config.mode) {
             (None, _) => Outcome::Failed("The guard failed on this call.".into()),
             (Some(None), _) => Outcome::Allowed,
             (Some(Some(reason)), Mode::Deny) => Outcome::Denied(reason),

@@ -16,6 +16,7 @@
 //! It reads drafts 7, 2019-09 and 2020-12, and touches neither the disk nor the network. It fails open: a call that
 //! it cannot check goes ahead, and [`ArgGuard::status`] counts it.
 
+mod bounds;
 mod branches;
 mod config;
 mod echo;
@@ -25,6 +26,7 @@ mod reason;
 mod repair;
 mod schema;
 mod status;
+mod subschemas;
 mod violation;
 
 pub use config::{Config, Mode};

@@ -12,6 +12,10 @@ use serde_json::{Map, Value, json};
 
 use crate::echo;
 use crate::schema::build;
+use crate::subschemas::{Holds, holds};
+
+/// How many of the parts that were left out are named.
+const MAX_LISTED: usize = 10;
 
 /// The references that a repair keeps, provided that they seem to lead somewhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,27 +23,6 @@ pub(crate) enum Refs {
     Local,
     Pointers,
     None,
-}
-
-/// How a keyword's value holds subschemas.
-enum Holds {
-    One,
-    List,
-    Map,
-    Nothing,
-}
-
-fn holds(keyword: &str, value: &Value) -> Holds {
-    match keyword {
-        "allOf" | "anyOf" | "oneOf" | "prefixItems" => Holds::List,
-        "items" if value.is_array() => Holds::List,
-        "$defs" | "definitions" | "dependencies" | "dependentSchemas" | "patternProperties" | "properties" => {
-            Holds::Map
-        }
-        "additionalItems" | "additionalProperties" | "contains" | "else" | "if" | "items" | "not" => Holds::One,
-        "propertyNames" | "then" | "unevaluatedItems" | "unevaluatedProperties" => Holds::One,
-        _ => Holds::Nothing,
-    }
 }
 
 /// A schema that accepts all that `source` was meant to, and pointers to what it leaves out.
@@ -142,7 +125,6 @@ impl Repair<'_> {
     }
 
     fn compiles(&self, keyword: &str, value: &Value) -> bool {
-        // Draft 4's boolean bounds are only valid beside a number, so they are left out.
         build(&json!({keyword: value}), self.draft).is_some()
     }
 
@@ -183,7 +165,9 @@ impl Repair<'_> {
     }
 
     fn ignore(&mut self, at: &str) -> bool {
-        self.ignored.push(echo::name(at));
+        if self.ignored.len() < MAX_LISTED {
+            self.ignored.push(echo::name(at));
+        }
         true
     }
 }

@@ -1,60 +1,96 @@
-use jsonschema::{Draft, PatternOptions, Validator};
+use std::sync::OnceLock;
+
+use guard_core::limits;
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
+use crate::bounds::{self, MAX_REFERENCE_DEPTH, METER, Meter};
 use crate::repair::{self, Refs};
+use crate::subschemas;
 
 /// Steps that one pattern may backtrack on one string. Past them, that pattern is not judged.
 const BACKTRACK_LIMIT: usize = 10_000;
 
 /// A tool's schema, compiled as far as it can be read.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Schema {
     source: Value,
     /// What was compiled, if it is not `source`.
     repaired: Option<Value>,
     validator: Option<Validator>,
+    /// The same validator with a step count, built for the first call that fails a schema with references.
+    metered: OnceLock<Option<Validator>>,
+    reference_depth: usize,
     ignored: Vec<String>,
 }
 
 impl Schema {
     pub(crate) fn compile(source: &Value) -> Self {
-        let unread = Self { source: source.clone(), repaired: None, validator: None, ignored: vec!["#".into()] };
-        if !source.is_object() {
+        let unread = Self { ignored: vec!["#".into()], ..Self::default() };
+        if limits::check_value(source).is_err() {
             return unread;
         }
+        let reference_depth = bounds::reference_depth(source);
+        let read = bounds::with_stack(reference_depth, || Self::read(source, reference_depth)).flatten();
+        Self { source: source.clone(), reference_depth, ..read.unwrap_or(unread) }
+    }
+
+    fn read(source: &Value, reference_depth: usize) -> Option<Self> {
+        source.as_object()?;
         let draft = draft_of(source);
-        if !repair::has_openapi_nullable(source)
-            && let Some(validator) = build(source, draft)
+        let follows = reference_depth <= MAX_REFERENCE_DEPTH;
+        if follows
+            && !repair::has_openapi_nullable(source)
+            && let validator @ Some(_) = build(source, draft)
         {
-            return Self { validator: Some(validator), ignored: Vec::new(), ..unread };
+            return Some(Self { validator, ..Self::default() });
         }
-        for refs in [Refs::Local, Refs::Pointers, Refs::None] {
+        let attempts: &[Refs] = if follows { &[Refs::Local, Refs::Pointers, Refs::None] } else { &[Refs::None] };
+        attempts.iter().find_map(|&refs| {
             let (repaired, ignored) = repair::repair(source, draft, refs);
-            if let Some(validator) = build(&repaired, draft) {
-                return Self { repaired: Some(repaired), validator: Some(validator), ignored, ..unread };
-            }
-        }
-        unread
+            let validator = Some(build(&repaired, draft)?);
+            Some(Self { repaired: Some(repaired), validator, ignored, ..Self::default() })
+        })
     }
 
     pub(crate) fn source(&self) -> &Value {
         &self.source
     }
 
-    pub(crate) fn validator(&self) -> Option<&Validator> {
-        self.validator.as_ref()
-    }
-
     pub(crate) fn ignored(&self) -> &[String] {
         &self.ignored
     }
 
+    pub(crate) fn reference_depth(&self) -> usize {
+        self.reference_depth
+    }
+
+    /// The first `limit` errors in `args`. It is `None` if there are some, and listing them would take too long.
+    pub(crate) fn errors<'a>(&'a self, args: &'a Value, limit: usize) -> Option<Vec<ValidationError<'a>>> {
+        let Some(validator) = self.validator.as_ref().filter(|validator| !validator.is_valid(args)) else {
+            return Some(Vec::new());
+        };
+        if self.reference_depth == 0 {
+            return Some(validator.iter_errors(args).take(limit).collect());
+        }
+        let metered = self.metered.get_or_init(|| {
+            let mut schema = self.compiled().clone();
+            subschemas::add_to_each(&mut schema, METER);
+            build(&schema, validator.draft())
+        });
+        let metered = metered.as_ref()?;
+        bounds::metered(args, || metered.iter_errors(args).take(limit).collect())
+    }
+
     /// The property names declared beside the keyword at `pointer`.
     pub(crate) fn properties_beside(&self, pointer: &str) -> Vec<&str> {
-        let root = self.repaired.as_ref().unwrap_or(&self.source);
-        let owner = pointer.rsplit_once('/').and_then(|(owner, _)| root.pointer(owner));
+        let owner = pointer.rsplit_once('/').and_then(|(owner, _)| self.compiled().pointer(owner));
         let properties = owner.and_then(|owner| owner.get("properties")?.as_object());
         properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str).collect()
+    }
+
+    fn compiled(&self) -> &Value {
+        self.repaired.as_ref().unwrap_or(&self.source)
     }
 }
 
@@ -76,13 +112,17 @@ fn draft_of(schema: &Value) -> Draft {
 }
 
 pub(crate) fn build(schema: &Value, draft: Draft) -> Option<Validator> {
-    jsonschema::options()
+    let options = jsonschema::options()
         .with_draft(draft)
         .offline()
         .should_validate_formats(false)
-        .without_content_encoding_support("base64")
         .without_content_media_type_support("application/json")
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
+        .with_keyword(METER, |_, _, _| Ok(Box::new(Meter)));
+    let encodings = ["base16", "base32", "base32hex", "base64", "base64url"];
+    encodings
+        .into_iter()
+        .fold(options, |options, name| options.without_content_encoding_support(name))
         .build(schema)
         .ok()
 }

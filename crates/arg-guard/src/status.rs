@@ -35,7 +35,7 @@ pub struct Recorded {
 pub struct PartlyChecked {
     /// The tool.
     pub tool: String,
-    /// JSON Pointers to the parts that are ignored. `#` is the whole schema.
+    /// JSON Pointers to the first ten parts that are ignored. `#` is the whole schema.
     pub ignored: Vec<String>,
 }
 

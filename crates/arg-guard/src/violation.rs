@@ -40,8 +40,10 @@ pub(crate) enum Problem<'a> {
 
 /// What is wrong with `args`, with missing properties first and unexpected ones last.
 pub(crate) fn violations<'a>(schema: &'a Schema, args: &'a Value) -> Vec<Violation<'a>> {
-    let Some(validator) = schema.validator().filter(|validator| !validator.is_valid(args)) else { return Vec::new() };
-    let errors: Vec<_> = validator.iter_errors(args).take(MAX_ERRORS).collect();
+    let Some(errors) = schema.errors(args, MAX_ERRORS) else {
+        let problem = Problem::Expected("a value that fits the schema at every depth".into());
+        return vec![Violation { path: Vec::new(), value: args, problem }];
+    };
     let mut found = translate_all(&errors, schema, args);
     found.sort_by_key(|violation| match violation.problem {
         Problem::Mismatch { ref values, .. } if violation.path.is_empty() && values.is_empty() => 0,
@@ -119,10 +121,10 @@ fn expectation(kind: &Kind) -> String {
         Kind::MinProperties { limit } => format!("at least {}", count(*limit, "property", "properties")),
         Kind::MaxProperties { limit } => format!("at most {}", count(*limit, "property", "properties")),
         Kind::PropertyNames { error } => {
-            format!("in place of the key {}, {}", echo::value(error.instance()), expectation(error.kind()))
+            format!("another key than {} (a key needs {})", echo::value(error.instance()), expectation(error.kind()))
         }
         Kind::Enum { options } => format!("one of {}", echo::value(options)),
-        Kind::Not { schema } => format!("a value that does not match {}", echo::value(schema)),
+        Kind::Not { .. } => "a value that the schema's `not` does not rule out".into(),
         Kind::OneOfMultipleValid { .. } => "a value that matches only one of the alternatives".into(),
         Kind::FalseSchema => "nothing here".into(),
         other => format!("a value that satisfies `{}`", other.keyword()),
