@@ -29,6 +29,8 @@
 //! [`automode`] itself.
 
 mod config;
+pub mod hooks;
+mod json;
 mod judge;
 mod waterfall;
 
@@ -36,6 +38,7 @@ pub use async_trait::async_trait;
 pub use automode::{HumanAnswer, Machine, ModelError, ModelRequest, Place, Request, Ruling, Said, Session};
 pub use config::{Config, ConfigError, Guards, UnknownGuard};
 pub use guard_core::{Call, Decision, Verdict};
+pub use json::{JsonError, MAX_JSON_BYTES, read_json};
 pub use judge::{Model, SharedSession};
 pub use waterfall::Waterfall;
 pub use {arg_guard, automode, canary};
