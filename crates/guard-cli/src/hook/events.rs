@@ -1,0 +1,178 @@
+//! What each event does to the session.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use automode::Automode;
+use canary::CanaryGuard;
+use host_adapter::hooks::{Answer, Event, Kind, Reply};
+use host_adapter::{HumanAnswer, Machine, Said, Waterfall};
+
+use super::state::Human;
+use super::store::{self, Damage, Store};
+use crate::agent::Agent;
+use crate::config::{AUTOMODE_ALONE, ConfigFile};
+use crate::output::{safe, shown};
+
+/// One event, with its session locked.
+pub struct Hook<'a> {
+    pub(super) agent: Agent,
+    pub(super) event: &'a Event,
+    pub(super) waterfall: Waterfall,
+    pub(super) session: OpenSession,
+    machine: Machine,
+}
+
+/// A session's file, and what has gone wrong with it or with the logs.
+pub(super) struct OpenSession {
+    pub(super) store: Store,
+    pub(super) path: PathBuf,
+    pub(super) warnings: Vec<String>,
+}
+
+impl OpenSession {
+    /// Whether the state is now on disk.
+    pub(super) fn save(&mut self) -> bool {
+        let Err(error) = self.store.save() else { return true };
+        let path = shown(&self.path);
+        self.warn(format!("The session's state cannot be saved in {path}: {error}. The rules still apply."));
+        false
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Runs `slow` with the lock released, and then reads the state as other processes have left it.
+    pub(super) fn unlocked(&mut self, slow: impl FnOnce()) {
+        let is_saved = self.save();
+        self.store.unlock();
+        slow();
+        if is_saved {
+            self.store = Store::open(&self.path);
+        }
+    }
+}
+
+impl<'a> Hook<'a> {
+    pub fn new(agent: Agent, file: &ConfigFile, event: &'a Event) -> Result<Self> {
+        let machine = Machine::current();
+        let config = file.read(&machine)?;
+        let options = config.canary.clone().with_env().context("DSH_CANARY is not valid")?;
+        let incident_log = options.incident_log.unwrap_or_else(|| machine.state_dir().join("canary.jsonl"));
+        let machine = machine.protecting(std::path::absolute(&incident_log)?);
+        // Hooks carry no schemas, and the canary is the session's own.
+        let mut waterfall = file.build(config, AUTOMODE_ALONE, &machine)?;
+
+        let path = store::path(&machine, agent, &event.session_id);
+        let store = Store::open(&path);
+        let canary = match options.canary {
+            Some(fixed) => CanaryGuard::with_earlier(fixed, std::slice::from_ref(&store.canary)),
+            None => CanaryGuard::new(store.canary.clone()),
+        };
+        waterfall.canary = Some(canary.with_log(incident_log));
+        Ok(Self { agent, event, waterfall, session: OpenSession { store, path, warnings: Vec::new() }, machine })
+    }
+
+    pub fn answer(mut self) -> Reply {
+        let lost_canary = self.report_damage();
+        self.find_workspace();
+        let answer = match (&self.event.kind, lost_canary) {
+            (Kind::BeforeTool(_), Some(cause)) => Answer::Deny(format!(
+                "dsh-guard denied this call, because it could not be checked for leaks. {cause} Try it again, and \
+                 tell the user if this happens twice."
+            )),
+            (Kind::BeforeTool(tool), None) => self.before(tool),
+            (Kind::Permission(tool), None) => self.permission(tool),
+            (Kind::SessionStart { .. }, _) => {
+                store::expire(&self.machine, &self.session.path);
+                self.plant("SessionStart")
+            }
+            (Kind::SubagentStart, _) => self.notice("SubagentStart"),
+            (Kind::Prompt(text), _) => self.prompt(text),
+            (Kind::AfterTool { id, answers }, _) => self.after(id, answers),
+            (Kind::Permission(_) | Kind::Other, _) => Answer::Silence,
+        };
+        self.session.save();
+        Reply { answer, warnings: self.session.warnings }
+    }
+
+    /// Warns of a damaged file, and returns the warning if the damage took the canary.
+    fn report_damage(&mut self) -> Option<String> {
+        let (damage, path) = (self.session.store.damage.take()?, shown(&self.session.path));
+        let warning = match &damage {
+            Damage::State => format!("The session's state in {path} was corrupt, and has been reset."),
+            Damage::Canary => format!("The session's state in {path} was corrupt, and its canary is lost."),
+            Damage::Unreadable(error) => format!("The session's state in {path} cannot be read: {error}."),
+        };
+        self.session.warn(warning.clone());
+        (!matches!(damage, Damage::State)).then_some(warning)
+    }
+
+    /// Settles the workspace from a source that the agent cannot steer with `cd` or `workdir`.
+    fn find_workspace(&mut self) {
+        let store = &mut self.session.store;
+        let project_dir = env::var_os("CLAUDE_PROJECT_DIR").filter(|dir| !dir.is_empty());
+        let found = match (self.agent, &self.event.kind, project_dir) {
+            (Agent::ClaudeCode, _, Some(project_dir)) => Some(project_dir.into()),
+            (_, Kind::SessionStart { compacted: false }, _) | (Agent::Codex, Kind::Prompt(_), _) => {
+                self.event.cwd.clone()
+            }
+            _ if store.state.workspace.is_some() => None,
+            // With no state to remember it, there is only this: Codex starts its hooks in the workspace.
+            (Agent::Codex, _, _) if !store.is_writable() => env::current_dir().ok(),
+            _ => self.event.cwd.clone(),
+        };
+        store.state.workspace = found.or(store.state.workspace.take());
+    }
+
+    fn plant(&mut self, event: &'static str) -> Answer {
+        let answer = self.notice(event);
+        self.session.store.state.planted = answer != Answer::Silence;
+        answer
+    }
+
+    /// Shows the model the canary, unless later hooks could not know it.
+    fn notice(&mut self, event: &'static str) -> Answer {
+        match &self.waterfall.canary {
+            Some(guard) if self.session.save() => Answer::Context(event, guard.canary().notice()),
+            _ => Answer::Silence,
+        }
+    }
+
+    fn prompt(&mut self, text: &str) -> Answer {
+        if !self.session.store.state.was_scheduled(text) {
+            self.hear(Said::Message(text));
+        }
+        // The hooks were installed in mid-session, or the state was lost.
+        if self.session.store.state.planted { Answer::Silence } else { self.plant("UserPromptSubmit") }
+    }
+
+    /// Only a classifier reads the user's words, so without one they are not stored.
+    fn hear(&mut self, said: Said<'_>) {
+        if let Some(automode) = self.waterfall.automode.as_ref().filter(|automode| has_reviewer(automode)) {
+            automode.hear(said, &mut self.session.store.state.automode);
+        }
+    }
+
+    fn after(&mut self, id: &str, answers: &[(String, String)]) -> Answer {
+        answers.iter().for_each(|(question, answer)| self.hear(Said::Answer { question, answer }));
+        let state = &mut self.session.store.state;
+        state.automode.finish(id);
+        if let (Some(call), Some(automode)) = (state.retire(id), &self.waterfall.automode)
+            && call.human == Human::Asked
+        {
+            let ids = (self.event.session_id.as_str(), id, call.tool.as_str());
+            let warning = automode.human_answered(HumanAnswer::Allowed, ids, &mut state.automode);
+            self.session.warnings.extend(warning.as_deref().map(safe));
+        }
+        Answer::Silence
+    }
+}
+
+pub(super) fn has_reviewer(automode: &Automode) -> bool {
+    !automode.config().classifier.base_url.is_empty()
+}

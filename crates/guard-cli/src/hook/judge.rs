@@ -1,0 +1,187 @@
+//! A call's way through the waterfall, and the ruling in the terms of each agent.
+
+use std::path::PathBuf;
+
+use automode::{Automode, Case, Progress};
+use guard_core::excerpt;
+use host_adapter::hooks::{Answer, ToolUse};
+use host_adapter::{Call, Decision, HumanAnswer, Place, Request, Ruling, Verdict};
+
+use super::events::{Hook, OpenSession, has_reviewer};
+use super::state::{self, Human, Recent};
+use super::watchdog::{self, Stage};
+use super::{REVIEW_SECONDS, RULES_SECONDS};
+use crate::agent::Agent;
+use crate::endpoint::Endpoint;
+use crate::output::safe;
+
+/// How much of a held call `allow-once` shows.
+const HELD_CHARS: usize = 4000;
+const NAME_CHARS: usize = 200;
+
+impl Hook<'_> {
+    /// `PreToolUse`.
+    pub(super) fn before(&mut self, tool: &ToolUse) -> Answer {
+        let (workspace, cwd) = self.place();
+        let (call, session) = (tool.call(), &mut self.session);
+        let automode = match self.waterfall.screen(&call) {
+            Ok(automode) => automode,
+            Err(verdict) => return Answer::Deny(reason(&verdict)),
+        };
+        let request = Request {
+            session_id: &self.event.session_id,
+            call_id: &tool.id,
+            has_reviewer: has_reviewer(automode),
+            ..Request::new(call, Place { workspace: &workspace, cwd: &cwd })
+        };
+        let case = automode.assess(&request, &session.store.state.automode);
+        let found = case.verdict().clone();
+        let key = || state::key(&call, &cwd);
+        let recent = |human| Recent { id: tool.id.clone(), key: key(), tool: excerpt(call.tool, NAME_CHARS), human };
+
+        if found.decision == Decision::Review && session.use_approval(tool, &key(), &found.reason) {
+            let ruling = session.approved(automode, request);
+            if ruling.verdict.decision == Decision::Deny {
+                return Answer::Deny(reason(&ruling.verdict));
+            }
+            session.store.state.remember(recent(Human::Approved));
+            return Answer::Silence;
+        }
+
+        let ruling = session.decide(automode, case);
+        let may_grant = may_grant(automode, self.event.planning, tool);
+        let answer = match (ruling.verdict.decision, self.agent) {
+            (Decision::Deny, _) => return Answer::Deny(reason(&ruling.verdict)),
+            (Decision::Review, Agent::Codex) => {
+                let code = session.store.state.hold(key(), held_text(&call), &cwd, &found.reason);
+                return Answer::Deny(held(&ruling.verdict, session.save().then_some(&code)));
+            }
+            (Decision::Review, Agent::ClaudeCode) => Answer::Ask(reason(&ruling.verdict)),
+            (Decision::Allow, Agent::ClaudeCode) if may_grant => Answer::Grant(reason(&ruling.verdict)),
+            (Decision::Allow | Decision::Pass, _) => Answer::Silence,
+        };
+        let state = &mut session.store.state;
+        match answer {
+            Answer::Ask(_) => state.remember(recent(Human::Asked)),
+            Answer::Silence if may_grant => state.remember(recent(Human::Uninvolved)),
+            _ => {}
+        }
+        if let Some(prompt) = tool.scheduled_prompt() {
+            state.schedule(prompt);
+        }
+        ruling.begin(&mut state.automode);
+        answer
+    }
+
+    /// `PermissionRequest`: the agent would prompt the human, whom only `autoApprove` stands in for.
+    pub(super) fn permission(&mut self, tool: &ToolUse) -> Answer {
+        let (workspace, cwd) = self.place();
+        if !self.waterfall.automode.as_ref().is_some_and(|automode| may_grant(automode, self.event.planning, tool)) {
+            return Answer::Silence;
+        }
+        let (call, session) = (tool.call(), &mut self.session);
+        let automode = match self.waterfall.screen(&call) {
+            Ok(automode) => automode,
+            Err(verdict) => return Answer::Refuse(reason(&verdict)),
+        };
+        let key = state::key(&call, &cwd);
+        let call_id = match session.store.state.recent(|call| call.key == key) {
+            // This is the prompt that we asked for, or a further one about a call that the human has taken over.
+            Some(call) if call.human != Human::Uninvolved => return Answer::Silence,
+            call => call.map(|call| call.id.clone()).unwrap_or_default(),
+        };
+        let request = Request {
+            session_id: &self.event.session_id,
+            call_id: &call_id,
+            needs_approval: true,
+            has_reviewer: has_reviewer(automode),
+            ..Request::new(call, Place { workspace: &workspace, cwd: &cwd })
+        };
+        let case = automode.assess(&request, &session.store.state.automode);
+        let verdict = session.decide(automode, case).verdict;
+        match verdict.decision {
+            Decision::Allow => Answer::Approve,
+            Decision::Deny => Answer::Refuse(reason(&verdict)),
+            Decision::Pass | Decision::Review => {
+                if let Some(call) = session.store.state.recent(|call| call.key == key) {
+                    call.human = Human::Asked;
+                }
+                Answer::Silence
+            }
+        }
+    }
+
+    /// The workspace and the current directory.
+    fn place(&self) -> (PathBuf, PathBuf) {
+        let workspace = self.session.store.state.workspace.clone();
+        let workspace = workspace.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let cwd = self.event.cwd.as_ref().map_or_else(|| workspace.clone(), |cwd| workspace.join(cwd));
+        (workspace, cwd)
+    }
+}
+
+impl OpenSession {
+    fn decide(&mut self, automode: &Automode, case: Case) -> Ruling {
+        let ruling = match automode.decide(case, &mut self.store.state.automode) {
+            Progress::Done(ruling) => *ruling,
+            Progress::Consult(mut review) => {
+                self.unlocked(|| {
+                    watchdog::allow(Stage::Verdict, REVIEW_SECONDS);
+                    Endpoint::new(&automode.config().classifier).answer(&mut review);
+                    watchdog::allow(Stage::Verdict, RULES_SECONDS / 2);
+                });
+                automode.conclude(*review, &mut self.store.state.automode)
+            }
+        };
+        ruling.warnings.iter().for_each(|warning| self.warn(safe(warning)));
+        ruling
+    }
+
+    /// Whether `allow-once` covers the call. An approval that cannot be struck off would work for ever, so it fails.
+    fn use_approval(&mut self, tool: &ToolUse, key: &str, reason: &str) -> bool {
+        let state = &mut self.store.state;
+        let is_approved_parent =
+            |call: &Recent| call.human == Human::Approved && tool.parent_id.as_ref() == Some(&call.id);
+        state.recent(is_approved_parent).is_some() || (state.take_approval(key, reason) && self.save())
+    }
+
+    /// Records a call as left to the human, and as allowed by them.
+    fn approved(&mut self, automode: &Automode, request: Request<'_>) -> Ruling {
+        let case = automode.assess(&Request { has_reviewer: false, ..request }, &self.store.state.automode);
+        let ruling = self.decide(automode, case);
+        let ids = (request.session_id, request.call_id, request.call.tool);
+        let warning = automode.human_answered(HumanAnswer::Allowed, ids, &mut self.store.state.automode);
+        warning.iter().for_each(|warning| self.warn(safe(warning)));
+        ruling.begin(&mut self.store.state.automode);
+        ruling
+    }
+}
+
+fn may_grant(automode: &Automode, planning: bool, tool: &ToolUse) -> bool {
+    automode.config().auto_approve && !planning && !tool.addresses_human()
+}
+
+fn reason(verdict: &Verdict) -> String {
+    format!("dsh-guard [{}]: {}", verdict.rule, verdict.reason)
+}
+
+/// Codex cannot be made to ask, so the question travels through the agent.
+fn held(verdict: &Verdict, code: Option<&String>) -> String {
+    let way = code.map_or_else(
+        || "ask them to run it themselves.".to_owned(),
+        |code| {
+            format!("ask them to run `dsh-guard allow-once {code}` in their own terminal, then repeat the same call.")
+        },
+    );
+    format!(
+        "{}\nThis call needs the user's approval, and did not run. If there is no safer way, {way}",
+        reason(verdict)
+    )
+}
+
+fn held_text(call: &Call<'_>) -> String {
+    match call.text("command").filter(|_| call.tool == "bash") {
+        Some(command) => excerpt(command, HELD_CHARS),
+        None => excerpt(&format!("{} {}", call.tool, call.args), HELD_CHARS),
+    }
+}
