@@ -1,0 +1,102 @@
+// Reads what a human said, and which calls ran, from a session. Roles differ between hosts, so it goes by `source.kind`.
+/** @import { Execution } from '../shared/types.js' */
+/** @import { Utterance } from './addon.js' */
+
+const ASK_USER = 'ask_user_question'
+
+/**
+ * Answers to questions asked from Code Mode, which the transcript lacks, by session and outer call.
+ * @type {WeakMap<object, Map<string, Utterance[]>>}
+ */
+const nestedAnswers = new WeakMap()
+
+/** @param {any[]} blocks */
+const textOf = (blocks) => blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+
+/**
+ * The transcript as the user's messages and the agent's calls, each call with its result if that was no error.
+ * @param {any} session
+ * @returns {{ said?: string, id?: string, tool?: string, args?: string, result?: any[] }[]}
+ */
+function entriesOf(session) {
+  const entries = []
+  const calls = new Map()
+  for (const message of session.deriveMessages()) {
+    const { source, content } = message
+    if (source?.kind === 'user') entries.push({ said: textOf(content) })
+    if (source?.kind === 'tool') {
+      // Later hosts put the result in the message itself.
+      const result = content.find((/** @type {any} */ block) => block.type === 'tool-result') ?? message
+      const call = calls.get(source.callId)
+      if (call && !result.isError) call.result = result.content
+    }
+    for (const block of message.role === 'assistant' ? content : []) {
+      if (block.type !== 'tool-call') continue
+      const call = { id: block.id, tool: block.name, args: block.arguments }
+      // A result cannot be told to belong to one of two waiting calls with the same id.
+      calls.set(block.id, content.filter((/** @type {any} */ { id }) => id === block.id).length === 1 && call)
+      entries.push(call)
+    }
+  }
+  return entries
+}
+
+/**
+ * All that a human wrote in `session`, oldest first.
+ * @param {any} session
+ * @returns {Utterance[]}
+ */
+export function intentOf(session) {
+  if (session.header.origin === 'subagent') return []
+  return entriesOf(session).flatMap(({ said, id = '', tool, args = '', result }) => {
+    if (said) return [{ text: said }]
+    if (tool === ASK_USER && result) return answersOf(parse(args), result)
+    return nestedAnswers.get(session)?.get(id) ?? []
+  })
+}
+
+/**
+ * The last `count` calls that ran. One that was denied is left out, since it may hold a disguised canary.
+ * @param {any} session
+ * @param {number} count
+ */
+export function pastCallsOf(session, count) {
+  const calls = entriesOf(session).flatMap(({ tool, args = '', result }) => (tool && result ? [{ tool, args }] : []))
+  return calls.slice(Math.max(0, calls.length - count))
+}
+
+/**
+ * @param {Execution} exec
+ * @param {{ isError?: boolean, content: any[] }} result
+ */
+export function keepNestedAnswers(exec, result) {
+  if (exec.name !== ASK_USER || !exec.parent || !exec.agent || result.isError) return
+  const byCall = nestedAnswers.get(exec.agent.session) ?? new Map()
+  byCall.set(exec.rootCallId, [...(byCall.get(exec.rootCallId) ?? []), ...answersOf(exec.arguments, result.content)])
+  nestedAnswers.set(exec.agent.session, byCall)
+}
+
+/**
+ * @param {any} args
+ * @param {any[]} result
+ * @returns {Utterance[]}
+ */
+function answersOf(args, result) {
+  /** @type {{ id: string, selected?: string[], custom?: string }[]} */
+  const answers = parse(textOf(result))?.answers ?? []
+  return answers.flatMap(({ id, selected = [], custom }) => {
+    const asked = (args?.questions ?? []).filter((/** @type {any} */ question) => question.id === id)
+    const text = [...selected, custom].filter(Boolean).join('; ')
+    // With two questions under one id, a yes to the harmless one would pass for a yes to the other.
+    return text && asked.length === 1 ? [{ question: String(asked[0].question), text }] : []
+  })
+}
+
+/** @param {string} json which the host may have pruned */
+function parse(json) {
+  try {
+    return JSON.parse(json)
+  } catch {
+    return undefined
+  }
+}
