@@ -10,7 +10,7 @@ use crate::agent::Agent;
 use crate::config::ConfigFile;
 use crate::install::Action;
 use crate::output::Output;
-use crate::{allow_once, check, eval, explain, hook, install, review};
+use crate::{allow_once, check, doctor, eval, explain, hook, install, review};
 
 /// Stops the tool call that would leak an agent's context, break a tool or destroy your work
 #[derive(Parser)]
@@ -47,6 +47,15 @@ Examples:
   dsh-guard uninstall
   dsh-guard uninstall claude-code --dry-run")]
     Uninstall(install::Args),
+
+    /// Check that each guard is installed, active and working
+    #[command(after_help = "\
+It covers Claude Code, Codex and every DSH profile. Exits with 1 if a check fails.
+
+Examples:
+  dsh-guard doctor
+  dsh-guard doctor --json")]
+    Doctor(doctor::Args),
 
     /// Show what a command would do, and the rule that decides it
     #[command(after_help = "\
@@ -125,6 +134,7 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Install(args) => install::run(Action::Install, &args, output),
         Command::Uninstall(args) => install::run(Action::Uninstall, &args, output),
+        Command::Doctor(args) => doctor::run(&args, output),
         Command::Explain(args) => explain::run(&args, output),
         Command::Rules(args) => explain::rules(&args, output),
         Command::Check(args) => check::run(&args),

@@ -8,6 +8,7 @@ mod check;
 mod cli;
 mod config;
 mod digest;
+mod doctor;
 mod endpoint;
 mod eval;
 mod explain;

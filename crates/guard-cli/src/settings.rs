@@ -13,6 +13,16 @@ use crate::agent::Agent;
 use crate::hook::AGENT_TIMEOUT_SECONDS;
 use crate::input::read_text;
 
+/// One of our hooks in the settings.
+pub struct Entry<'a> {
+    pub event: &'static str,
+    /// The index of its group in the event's list, and its own index in that group.
+    pub position: (usize, usize),
+    /// The tools that its group is limited to.
+    pub matcher: Option<&'a str>,
+    pub handler: &'a Value,
+}
+
 /// The JSON file that lists an agent's hooks.
 pub struct Settings {
     agent: Agent,
@@ -43,6 +53,21 @@ impl Settings {
         &self.root
     }
 
+    /// Our first hook for `event`.
+    pub fn entry(&self, event: &'static str) -> Option<Entry<'_>> {
+        let groups = self.root.get("hooks")?.get(event)?.as_array()?;
+        groups.iter().enumerate().find_map(|(group_index, group)| {
+            let mut handlers = group.get("hooks")?.as_array()?.iter().enumerate();
+            let (index, handler) = handlers.find(|(_, handler)| is_ours(self.agent, handler))?;
+            Some(Entry {
+                event,
+                position: (group_index, index),
+                matcher: group.get("matcher").and_then(Value::as_str),
+                handler,
+            })
+        })
+    }
+
     /// Makes every event run `program`. An entry that is already there keeps its place, on which Codex's trust rests.
     pub fn add(&mut self, program: &Path) -> Result<()> {
         let (agent, path) = (self.agent, self.path.display());
@@ -55,8 +80,7 @@ impl Settings {
                 bail!("\"hooks.{event}\" in {path} is not a list");
             };
             let existing = groups.iter_mut().filter_map(handlers).flatten().find(|handler| is_ours(agent, handler));
-            let options =
-                existing.as_deref().and_then(|handler| invocation(agent, handler)).map(|(_, options)| options);
+            let options = existing.as_deref().and_then(|handler| hook_options(agent, handler));
             let command = format!("{} hook {agent}{}", quote(program), options.unwrap_or_default());
             let mut wanted = Map::new();
             wanted.insert("type".to_owned(), "command".into());
@@ -131,15 +155,14 @@ fn handlers(group: &mut Value) -> Option<&mut Vec<Value>> {
 }
 
 fn is_ours(agent: Agent, handler: &Value) -> bool {
-    invocation(agent, handler).is_some()
+    hook_options(agent, handler).is_some()
 }
 
-/// The program and the trailing options of a handler that runs `dsh-guard hook AGENT`.
-pub fn invocation(agent: Agent, handler: &Value) -> Option<(String, &str)> {
+/// The trailing options of a handler that runs `dsh-guard hook AGENT`.
+fn hook_options(agent: Agent, handler: &Value) -> Option<&str> {
     let (program, options) = handler.get("command")?.as_str()?.rsplit_once(&format!(" hook {agent}"))?;
-    let program = unquote(program);
     let name = program.rsplit(['/', '\\']).next()?;
-    name.starts_with("dsh-guard").then_some((program, options))
+    name.trim_start_matches(['"', '\'']).starts_with("dsh-guard").then_some(options)
 }
 
 /// `path` as one word of a shell command.
@@ -153,9 +176,4 @@ fn quote(path: &str) -> String {
     } else {
         format!("'{}'", path.replace('\'', r"'\''"))
     }
-}
-
-fn unquote(word: &str) -> String {
-    let inside = |mark: char| word.strip_prefix(mark)?.strip_suffix(mark);
-    inside('\'').map(|text| text.replace(r"'\''", "'")).unwrap_or_else(|| inside('"').unwrap_or(word).to_owned())
 }
