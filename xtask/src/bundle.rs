@@ -1,5 +1,7 @@
 //! Assembles the npm packages. bundles/README.md describes their layout.
 
+use std::collections::BTreeMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::shell::{cargo, output, root, run, step, target};
+use crate::shell::{artifacts, cargo, copy, read, root, run, step, target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Bundle {
@@ -63,13 +65,27 @@ impl Bundle {
         Ok(serde_json::from_str(&read(&self.source().join("package.json"))?)?)
     }
 
+    /// With a guard installed twice the host stops, and all that it says is the first row id that it saw twice.
+    fn conflict_row(self) -> String {
+        let name = self.name();
+        format!(
+            "# Never loaded. If this guard is installed twice, the host's error quotes this id.
+- insert:
+    - id: keep only one of the plugins @dsh-guard/{name} and @dsh-guard/all
+      name: '@dsh-guard/{name}'
+      disabled: true
+
+"
+        )
+    }
+
     /// The patch of `all` is those of the three guards, with their rows pointing into it.
     fn patch(self) -> Result<String> {
         if self != Self::All {
-            return read(&self.source().join("cordis.patch.yml"));
+            return Ok(self.conflict_row() + &read(&self.source().join("cordis.patch.yml"))?);
         }
-        let patches: Result<String> = Self::GUARDS.into_iter().map(Self::patch).collect();
-        Ok(patches?.replace("'@dsh-guard/", "'@dsh-guard/all/"))
+        let patches: Result<Vec<String>> = Self::GUARDS.into_iter().map(Self::patch).collect();
+        Ok(patches?.join("\n").replace("'@dsh-guard/", "'@dsh-guard/all/"))
     }
 }
 
@@ -105,40 +121,37 @@ pub fn prepare_checkout(profile: Profile) -> Result<()> {
 
 /// The addon of each of `bundles`.
 fn build(bundles: &[Bundle], profile: Profile) -> Result<Vec<PathBuf>> {
-    let mut command = cargo(&["build", "--message-format=json-render-diagnostics", "--profile", profile.name()]);
+    let mut command = cargo(&["build", "--profile", profile.name()]);
     command.args(bundles.iter().map(|bundle| format!("--package=dsh-guard-{}-addon", bundle.name())));
-    let messages = step("Building the addons", || output(&mut command))?;
-    let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let files: Vec<Value> =
-        messages.filter_map(|message| message.get("filenames")?.as_array().cloned()).flatten().collect();
-    let addon = |bundle: &Bundle| {
-        use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-        let name = format!("{DLL_PREFIX}{}_addon{DLL_SUFFIX}", bundle.name().replace('-', "_"));
-        let built = files.iter().filter_map(Value::as_str).map(PathBuf::from).find(|file| file.ends_with(&name));
-        built.with_context(|| format!("cargo did not build {name}"))
-    };
-    bundles.iter().map(addon).collect()
+    let library = |bundle: &Bundle| format!("{DLL_PREFIX}{}_addon{DLL_SUFFIX}", bundle.name().replace('-', "_"));
+    step("Building the addons", || artifacts(&mut command, bundles.iter().map(library)))
 }
 
 fn assemble(bundle: Bundle, addon: &Path, package: &Path) -> Result<()> {
     if package.exists() {
         fs::remove_dir_all(package)?;
     }
-    for file in ["package.json", "README.md", "CHANGELOG.md"] {
-        copy(&bundle.source().join(file), &package.join(file))?;
-    }
-    copy(&root().join("LICENSE"), &package.join("LICENSE"))?;
+    sources(bundle)?.into_iter().try_for_each(|(name, source)| copy(&source, &package.join(name)))?;
+    add_generated(bundle, addon, package)
+}
+
+/// The files that go into the package as they are, by their path in it.
+fn sources(bundle: Bundle) -> Result<BTreeMap<String, PathBuf>> {
+    let own = ["package.json", "README.md", "CHANGELOG.md"].map(|name| (name.into(), bundle.source().join(name)));
+    let mut sources = BTreeMap::from(own);
+    sources.insert("LICENSE".into(), root().join("LICENSE"));
     let manifest = bundle.manifest()?;
     let listed = manifest.get("files").and_then(Value::as_array).context("package.json has no files")?;
     for directory in listed.iter().filter_map(Value::as_str) {
         for entry in fs::read_dir(root().join("bundles").join(directory)).into_iter().flatten() {
             let file = entry?;
-            if [".js", ".d.ts"].iter().any(|suffix| file.file_name().to_string_lossy().ends_with(suffix)) {
-                copy(&file.path(), &package.join(directory).join(file.file_name()))?;
+            let name = format!("{directory}/{}", file.file_name().display());
+            if name.ends_with(".js") || name.ends_with(".d.ts") {
+                sources.insert(name, file.path());
             }
         }
     }
-    add_generated(bundle, addon, package)
+    Ok(sources)
 }
 
 fn add_generated(bundle: Bundle, addon: &Path, package: &Path) -> Result<()> {
@@ -159,11 +172,25 @@ fn node_platform() -> String {
     format!("{}-{}", rename(std::env::consts::OS), rename(std::env::consts::ARCH))
 }
 
-pub fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose()?;
-    fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+    #[test]
+    fn manifests_patches_and_file_lists() {
+        for &bundle in Bundle::value_variants() {
+            let files: Vec<String> = sources(bundle).unwrap().into_keys().collect();
+            let (manifest, patch) = (bundle.manifest().unwrap(), bundle.patch().unwrap());
+            insta::assert_snapshot!(bundle.name(), format!("{manifest:#}\n\n{}\n\n{patch}", files.join("\n")));
+        }
+    }
+
+    #[test]
+    fn the_checkout_is_the_same_package_as_all() {
+        let checkout = read(&root().join("package.json")).unwrap().replace("./bundles/", "./");
+        let (checkout, all) = (serde_json::from_str::<Value>(&checkout).unwrap(), Bundle::All.manifest().unwrap());
+        for key in ["name", "version", "type", "exports", "engines", "dsh"] {
+            assert_eq!(checkout[key], all[key], "{key}");
+        }
+    }
 }

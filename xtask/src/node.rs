@@ -6,8 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::bundle::{copy, read};
-use crate::shell::{find_in, path, root, run, step, target};
+use crate::shell::{copy, find_in, path, read, root, run, step, target};
 
 /// A program, and the oldest version of it that will do.
 struct Need {
@@ -41,6 +40,13 @@ impl Node {
             conda_install(&prefix, &[NODE.conda, PNPM.conda], &missing.join(", and "))?;
         }
         Ok(installed)
+    }
+
+    /// [`Node::find`], with the pinned DSH installed for the rig.
+    pub fn with_host() -> Result<Self> {
+        let node = Self::find()?;
+        node.install_pin("host")?;
+        Ok(node)
     }
 
     fn has(&self, need: &Need) -> bool {

@@ -1,15 +1,20 @@
-//! Running other programs, with progress.
+//! Running other programs and handling files, with progress and with errors that name the cause.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 /// The checkout.
 pub fn root() -> &'static Path {
-    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
-    xtask.parent().unwrap_or(xtask)
+    // Read at run time, because checkouts may share a target directory, and with it this program.
+    static XTASK: LazyLock<PathBuf> =
+        LazyLock::new(|| std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into());
+    XTASK.parent().unwrap_or(&XTASK)
 }
 
 /// A place under `target/`.
@@ -64,4 +69,25 @@ pub fn find_in(directories: &[PathBuf], program: &str) -> Option<PathBuf> {
 /// The directories of `PATH`.
 pub fn path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+/// Runs the cargo command `build`, and returns the paths of the files that it made with these `names`.
+pub fn artifacts(build: &mut Command, names: impl IntoIterator<Item = String>) -> Result<Vec<PathBuf>> {
+    let messages = output(build.arg("--message-format=json-render-diagnostics"))?;
+    let files = |line| serde_json::from_str::<Value>(line).ok()?.get("filenames")?.as_array().cloned();
+    let files: Vec<Value> = messages.lines().filter_map(files).flatten().collect();
+    let find = |name: String| {
+        let built = files.iter().filter_map(Value::as_str).map(PathBuf::from).find(|file| file.ends_with(&name));
+        built.with_context(|| format!("cargo did not build {name}"))
+    };
+    names.into_iter().map(find).collect()
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    to.parent().map(fs::create_dir_all).transpose()?;
+    fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }

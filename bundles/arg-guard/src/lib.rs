@@ -1,7 +1,6 @@
 //! Arg-guard, for Node. `addon.d.ts` has the types.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use arg_guard::{ArgGuard, Outcome};
 use glue::{Json, config, to_js};
@@ -10,33 +9,24 @@ use napi::Result;
 use napi_derive::napi;
 use serde_json::{Value, json};
 
-/// Parsed schemas by their JSON text, which crosses several times faster than a tree of small objects.
-#[derive(Debug, Default)]
-pub struct Schemas(HashMap<String, Value>);
-
-impl Schemas {
-    const CAPACITY: usize = 2048;
-
-    /// The schema that `text` holds. Text that does not parse gives null, which is a schema that cannot be read.
-    pub fn parse(&mut self, text: Option<String>) -> Option<&Value> {
-        if self.0.len() >= Self::CAPACITY {
-            self.0.clear();
-        }
-        Some(self.0.entry(text?).or_insert_with_key(|text| serde_json::from_str(text).unwrap_or_default()))
-    }
-}
+const MAX_SCHEMAS: usize = 2048;
 
 /// Arg-guard and its counters.
 #[napi]
 pub struct ArgChecker {
-    guard: Arc<ArgGuard>,
-    schemas: Schemas,
+    guard: ArgGuard,
+    /// Parsed schemas by their JSON text, which crosses several times faster than a tree of small objects.
+    schemas: HashMap<String, Value>,
 }
 
 impl ArgChecker {
-    /// The guard, for a waterfall.
-    pub fn guard(&self) -> Arc<ArgGuard> {
-        Arc::clone(&self.guard)
+    /// The guard, and the schema that `text` holds. Text that does not parse is a schema that cannot be read.
+    pub fn with_schema(&mut self, text: Option<String>) -> (&ArgGuard, Option<&Value>) {
+        if self.schemas.len() >= MAX_SCHEMAS {
+            self.schemas.clear();
+        }
+        let parse = |text: &String| serde_json::from_str(text).unwrap_or_default();
+        (&self.guard, text.map(|text| &*self.schemas.entry(text).or_insert_with_key(parse)))
     }
 }
 
@@ -45,21 +35,23 @@ impl ArgChecker {
     /// A guard with a row's config.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: Json) -> Result<Self> {
-        Ok(Self { guard: ArgGuard::new(config(options)?).into(), schemas: Schemas::default() })
+        Ok(Self { guard: ArgGuard::new(config(options)?), schemas: HashMap::new() })
     }
 
     /// The denial of a call, or null. The outcome is counted.
     #[napi(catch_unwind)]
     pub fn check(&mut self, tool: String, args: Json, schema: Option<String>) -> Result<Value> {
-        to_js(self.guard.check(&Call { parameters: self.schemas.parse(schema), ..Call::new(&tool, &args.0) }))
+        let (guard, parameters) = self.with_schema(schema);
+        to_js(guard.check(&Call { parameters, ..Call::new(&tool, &args.0) }))
     }
 
     /// The result of `arg_guard_check`.
     #[napi(catch_unwind)]
     pub fn dry_run(&mut self, tool: String, args: Json, schema: Option<String>) -> Value {
-        let call = Call { parameters: self.schemas.parse(schema), ..Call::new(&tool, &args.0) };
+        let (guard, parameters) = self.with_schema(schema);
+        let call = Call { parameters, ..Call::new(&tool, &args.0) };
         let unchecked = |why: &str| json!({"kind": "allow", "unchecked": why});
-        match self.guard.inspect(&call) {
+        match guard.inspect(&call) {
             Outcome::Denied(reason) => json!({"kind": "deny", "reason": reason}),
             Outcome::Warned(reason) => json!({"kind": "allow", "warning": reason}),
             Outcome::Allowed if call.parameters.is_some() => json!({"kind": "allow"}),

@@ -1,6 +1,6 @@
 //! The canary, for Node. `addon.d.ts` has the types.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use canary::{Canary, CanaryGuard};
 use glue::{AsciiJson, Json, config, error, to_js};
@@ -17,13 +17,13 @@ const MAX_PLANTED: usize = 256;
 /// A canary and its guard.
 #[napi]
 pub struct Tripwire {
-    guard: Arc<CanaryGuard>,
+    guard: CanaryGuard,
 }
 
 impl Tripwire {
     /// The guard, for a waterfall.
-    pub fn guard(&self) -> Arc<CanaryGuard> {
-        Arc::clone(&self.guard)
+    pub fn guard(&self) -> &CanaryGuard {
+        &self.guard
     }
 }
 
@@ -32,7 +32,7 @@ impl Tripwire {
     /// A guard for one canary.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: Json) -> Result<Self> {
-        Ok(Self { guard: CanaryGuard::plant(config(options)?).map_err(error)?.into() })
+        Ok(Self { guard: CanaryGuard::plant(config(options)?).map_err(error)? })
     }
 
     /// A guard that also trips on each canary that was planted this way before.
@@ -45,7 +45,7 @@ impl Tripwire {
             planted.remove(0);
         }
         planted.push(guard.canary().clone());
-        Ok(Self { guard: guard.into() })
+        Ok(Self { guard })
     }
 
     /// The whole canary.

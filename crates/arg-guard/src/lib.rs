@@ -1,8 +1,7 @@
 //! Checks a call's arguments against the tool's own JSON Schema, and tells the model how to fix them in one retry.
 //!
 //! ```
-//! use arg_guard::{ArgGuard, Config};
-//! use guard_core::Call;
+//! use arg_guard::{ArgGuard, Call, Config};
 //! use serde_json::json;
 //!
 //! let guard = ArgGuard::new(Config::default());
@@ -31,4 +30,5 @@ mod violation;
 
 pub use config::{Config, Mode};
 pub use guard::{ArgGuard, GUARD, Outcome};
+pub use guard_core::{Call, Decision, Verdict};
 pub use status::{Counters, PartlyChecked, Recorded, Status};

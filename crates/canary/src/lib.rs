@@ -2,8 +2,7 @@
 //! model's context somewhere, and is denied.
 //!
 //! ```
-//! use canary::{Canary, CanaryGuard};
-//! use guard_core::Call;
+//! use canary::{Call, Canary, CanaryGuard};
 //! use serde_json::json;
 //!
 //! let guard = CanaryGuard::new(Canary::generate());
@@ -35,6 +34,7 @@ mod trip;
 
 pub use config::{Config, DEFAULT_INCIDENT_LOG};
 pub use guard::{CanaryGuard, GUARD};
+pub use guard_core::{Call, Decision, Verdict};
 pub use plant::{Canary, InvalidCanaryError};
 pub use scan::{Hit, Where};
 pub use tools::{ContextReport, Status};

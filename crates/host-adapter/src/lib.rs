@@ -40,5 +40,5 @@ pub use config::{Config, ConfigError, Guards, UnknownGuard};
 pub use guard_core::{Call, Decision, Verdict};
 pub use json::{JsonError, MAX_JSON_BYTES, read_json};
 pub use judge::{Model, SharedSession};
-pub use waterfall::Waterfall;
+pub use waterfall::{Waterfall, screen};
 pub use {arg_guard, automode, canary};

@@ -34,7 +34,7 @@ impl Waterfall {
 
     /// A dry run of one call on its own: no model, no log, no counter.
     pub fn check(&self, call: &Call<'_>, place: Place<'_>) -> Verdict {
-        let denial = self.before_automode(call, CanaryGuard::dry_run, ArgGuard::dry_run);
+        let denial = before_automode(|| self.canary.as_ref()?.dry_run(call), || self.arg_guard.as_ref()?.dry_run(call));
         denial.or_else(|| Some(self.automode.as_ref()?.check(call, place))).unwrap_or_else(no_objection)
     }
 
@@ -42,21 +42,23 @@ impl Waterfall {
     ///
     /// `Ok` is the automode that the call goes on to. `Err` is the final verdict: a denial, or `pass` with no automode.
     pub fn screen(&self, call: &Call<'_>) -> Result<&Automode, Verdict> {
-        match self.before_automode(call, CanaryGuard::check, ArgGuard::check) {
+        match screen(call, self.canary.as_ref(), self.arg_guard.as_ref()) {
             Some(denial) => Err(denial),
             None => self.automode.as_ref().ok_or_else(no_objection),
         }
     }
+}
 
-    fn before_automode(
-        &self,
-        call: &Call<'_>,
-        canary: fn(&CanaryGuard, &Call<'_>) -> Option<Verdict>,
-        arg_guard: fn(&ArgGuard, &Call<'_>) -> Option<Verdict>,
-    ) -> Option<Verdict> {
-        let trip = self.canary.as_ref().and_then(|guard| canary(guard, call));
-        trip.or_else(|| arg_guard(self.arg_guard.as_ref()?, call))
-    }
+/// The real run of the guards before automode, for a host that keeps each guard itself. It gives the first denial.
+pub fn screen(call: &Call<'_>, canary: Option<&CanaryGuard>, arg_guard: Option<&ArgGuard>) -> Option<Verdict> {
+    before_automode(|| canary?.check(call), || arg_guard?.check(call))
+}
+
+fn before_automode(
+    canary: impl FnOnce() -> Option<Verdict>,
+    arg_guard: impl FnOnce() -> Option<Verdict>,
+) -> Option<Verdict> {
+    canary().or_else(arg_guard)
 }
 
 fn no_objection() -> Verdict {
