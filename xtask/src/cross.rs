@@ -1,27 +1,30 @@
-//! Type-checks the workspace for the platforms that it cannot be run on here.
+//! Type-checks the workspace for macOS and Windows, from Linux.
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::node::conda_install;
-use crate::shell::{cargo, output, run, step, target};
+use crate::shell::{root, run, step, target};
 
+/// A standard library fits only the compiler of its own version, so both come from conda-forge.
+const RUST: &str = "1.96.0";
 const TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-pc-windows-msvc"];
 
 pub fn check() -> Result<()> {
-    let rustc = output(Command::new("rustc").arg("--version"))?;
-    let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
+    let toolchain = target(&format!("conda/rust-{RUST}"));
+    if !toolchain.join("bin/cargo").exists() {
+        let [macos, windows] = TARGETS.map(|triple| format!("rust-std-{triple}={RUST}"));
+        let packages = [format!("rust={RUST}"), macos, windows];
+        let advice = format!("{} from conda-forge in {}", packages.join(", "), toolchain.display());
+        conda_install(&toolchain, &packages.each_ref().map(String::as_str), &advice)?;
+    }
     for triple in TARGETS {
-        let sysroot = target(&format!("conda/rust-std-{triple}-{version}"));
-        if !sysroot.exists() {
-            let package = format!("rust-std-{triple}={version}");
-            conda_install(&sysroot, &[&package], &format!("conda-forge's {package} in {}", sysroot.display()))?;
-        }
-        // The CLI's TLS library compiles C, which takes the platform's own SDK.
-        let mut check = cargo(&["check", "--locked", "--workspace", "--exclude", "dsh-guard", "--target", triple]);
-        check.env("CARGO_ENCODED_RUSTFLAGS", format!("-Dwarnings\x1f--sysroot={}", sysroot.display()));
-        step(&format!("Checking {triple}"), || run(&mut check))?;
+        let mut check = Command::new(toolchain.join("bin/cargo"));
+        check.args(["check", "--locked", "--workspace", "--all-targets", "--target", triple]).current_dir(root());
+        check.envs(["TARGET_CC", "TARGET_AR"].map(|tool| (tool, root().join("xtask/no-cc.sh"))));
+        check.env("RUSTC", toolchain.join("bin/rustc")).env("RUSTFLAGS", "-Dwarnings");
+        step(&format!("Checking {triple}"), || run(check.env("CARGO_TARGET_DIR", target("cross"))))?;
     }
     Ok(())
 }

@@ -102,6 +102,8 @@ pub fn conda_install(prefix: &Path, packages: &[&str], advice: &str) -> Result<(
     let micromamba = find_in(&path(), "micromamba")
         .with_context(|| format!("Install {advice}. Or install micromamba, and this command will do it for you."))?;
     let mut command = Command::new(micromamba);
-    command.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    step(&format!("Installing {} under target/", packages.join(" and ")), || run(command.arg(prefix).args(packages)))
+    command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    step(&format!("Installing {} under target/", packages.join(" and ")), || {
+        run(command.arg(prefix).args(packages).stdout(std::io::stderr()))
+    })
 }

@@ -124,6 +124,7 @@ fn expectation(kind: &Kind) -> String {
             format!("another key than {} (a key needs {})", echo::value(error.instance()), expectation(error.kind()))
         }
         Kind::Enum { options } => format!("one of {}", echo::value(options)),
+        Kind::Constant { expected_value } => format!("the value {}", echo::value(expected_value)),
         Kind::Not { .. } => "a value that the schema's `not` does not rule out".into(),
         Kind::OneOfMultipleValid { .. } => "a value that matches only one of the alternatives".into(),
         Kind::FalseSchema => "nothing here".into(),
