@@ -6,7 +6,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use automode::Machine;
 use canary::Canary;
@@ -56,8 +56,9 @@ pub fn all(machine: &Machine) -> impl Iterator<Item = PathBuf> {
     entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|extension| extension == "state"))
 }
 
-/// Deletes the files of the sessions that have long been idle, other than `current`.
+/// Marks `current` as in use, and deletes the files of the sessions that have long been idle.
 pub fn expire(machine: &Machine, current: &Path) {
+    let _ = OpenOptions::new().write(true).open(current).and_then(|file| file.set_modified(SystemTime::now()));
     let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
     for path in all(machine).filter(|path| path != current && age(path).is_some_and(|age| age > LIFETIME)) {
         // One that stays is tried again when the next session starts.
