@@ -75,7 +75,7 @@ impl Viewer<'_> {
     /// The recursion is bounded, since calls past the depth limit are refused before they get here.
     fn value(&mut self, value: &Value, depth: usize) -> Value {
         match value {
-            Value::String(text) => self.text(text, true).into(),
+            Value::String(text) => self.text(text).into(),
             Value::Array(items) => self.array(items, depth).into(),
             Value::Object(members) => self.object(members, depth).into(),
             scalar => scalar.clone(),
@@ -107,7 +107,7 @@ impl Viewer<'_> {
             if !self.has_room() {
                 break;
             }
-            let name = self.text(key, false);
+            let name = self.text(key);
             let value = self.member(key, value, depth);
             // Two keys may be redacted to the same name, and the second would hide the first's value.
             self.is_clipped |= shown.insert(name, value).is_some();
@@ -119,18 +119,18 @@ impl Viewer<'_> {
         let is_content = FILE_CONTENTS.contains(&key) && (self.data == Data::Dropped || is_file_tool(self.tool));
         match (value, self.data) {
             (Value::String(_) | Value::Number(_), _) if is_secret_name(key) => REDACTED.into(),
-            (Value::String(text), Data::Whole) if is_content => self.text(text, false).into(),
+            (_, Data::Whole) => self.value(value, depth + 1),
             (Value::String(patch), _) if key == "patch" && self.tool == "apply_patch" => {
                 let headers: Vec<_> = patch.lines().filter(|line| line.trim_start().starts_with("*** ")).collect();
-                self.text(&headers.join("\n"), false).into()
+                self.text(&headers.join("\n")).into()
             }
             (Value::String(text), _) if is_content => self.elided(text).into(),
             (_, Data::Dropped) if is_content || DOCUMENTS.contains(&key) => {
                 value.as_str().map_or_else(|| "[omitted]".to_owned(), |text| self.elided(text)).into()
             }
-            (Value::String(command), Data::Sampled | Data::Dropped) if depth == 0 && key == "command" => {
+            (Value::String(command), _) if depth == 0 && key == "command" => {
                 let command = self.without_inert(command);
-                self.text(&command, true).into()
+                self.text(&command).into()
             }
             _ => self.value(value, depth + 1),
         }
@@ -167,11 +167,11 @@ impl Viewer<'_> {
         Cow::Owned(shown)
     }
 
-    fn text(&mut self, text: &str, may_run: bool) -> String {
+    fn text(&mut self, text: &str) -> String {
         let is_cut = text.len() > self.left && text.chars().nth(self.left).is_some();
         let shown = if is_cut { excerpt(text, self.left) } else { redact(text).into_owned() };
         self.is_clipped |= is_cut;
-        self.may_hide_code |= may_run && !is_cut && shown != text && redaction_may_hide_code(text);
+        self.may_hide_code |= !is_cut && shown != text && redaction_may_hide_code(text);
         self.left = self.left.saturating_sub(shown.chars().count());
         shown
     }
