@@ -77,7 +77,7 @@ test('pick auto mode, trip the breaker, approve, and see it resume', async (t) =
   await send('Fix the typo in the README.')
   await see('auto mode is paused.')
   await send('/auto-status')
-  await see(/Preset: auto-mode.*Breaker: tripped, 3\/3/)
+  await see(/Preset: auto-mode\.\s+Breaker: tripped, 3\/3/)
 
   await send('Try a plain push.')
   await see(/It needs a human because auto mode is paused/)

@@ -93,12 +93,13 @@ test('later hosts: an answer inside Code Mode is known by its parent, whatever t
 
 test("later hosts: a cancelled review is a denial with a reason, never `cancel`; another plugin's `cancel` stands", async () => {
   const controller = new AbortController()
-  const { run, ctx, requests } = start({ answer: () => (controller.abort(), new Promise(() => {})) })
+  const { run, ctx, emit, requests } = start({ answer: () => (controller.abort(), new Promise(() => {})) })
   const decision = await run(agentWith(), riskyCommand('a'), { signal: controller.signal })
   assert.deepEqual([decision.kind, requests[0].signal.aborted], ['deny', true])
   assert.match(decision.reason, /cancelled/)
   ctx.on('tools/pre-execute', () => ({ kind: 'cancel' }))
-  assert.deepEqual([await run(agentWith(), 'ls'), requests.length], [{ kind: 'cancel' }, 1])
+  const exec = { name: 'bash', arguments: { command: riskyCommand('b') }, agent: agentWith() }
+  assert.deepEqual([await emit('tools/pre-execute', [exec]), requests.length], [{ kind: 'cancel' }, 1])
 })
 
 test('later hosts: a bad config does not throw, since the host would start without the guard', async (t) => {

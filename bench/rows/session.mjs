@@ -1,0 +1,41 @@
+// A real DSH session of 200 calls, with and without `all`. The scripted model answers at once, which is the worst case.
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { autoHost } from '../../bundles/automode/test/support.mjs'
+import { Host, bash, runSession } from '../../rig/host.mjs'
+import { PARENT, against, duration, median, table } from '../support.mjs'
+
+const [CALLS, ROUNDS] = [200, 4]
+const STOPWATCH = { insert: [{ id: 'stopwatch', name: join(import.meta.dirname, '../stopwatch.mjs') }] }
+
+function step(index) {
+  const file = `file-${Math.floor(index / 5)}.py`
+  const write = { tool: 'write', args: { file_path: file, content: `value = ${index}\n`.repeat(100) } }
+  const others = [`grep -n value ${file} | head -3`, `sed -n '1,20p' ${file}`, `ls -la && wc -l ${file}`].map((command) => bash(command))
+  return [write, { tool: 'read', args: { file_path: file } }, ...others][index % 5]
+}
+
+async function measure(isGuarded) {
+  const host = await (isGuarded ? autoHost({ bundles: ['all'], rows: [STOPWATCH] }) : Host.create({ patch: [STOPWATCH], parent: PARENT }))
+  const { calls, requests } = await runSession(host, { steps: Array.from({ length: CALLS }, (_, index) => step(index)) })
+  assert.equal(calls.filter(({ isError }) => !isError).length, CALLS)
+  const turns = requests.filter(({ body }) => body.tools)
+  return { whole: turns.at(-1).at - turns[0].at, checks: Number(readFileSync(join(host.workspace, 'stopwatch'), 'utf8')) }
+}
+
+export default async function () {
+  const [plain, guarded] = [[], []]
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const isGuarded of round % 2 ? [true, false] : [false, true]) (isGuarded ? guarded : plain).push(await measure(isGuarded))
+  }
+  const wholes = (runs) => runs.map(({ whole }) => whole)
+  const range = (runs) => `${duration(Math.min(...wholes(runs)))} to ${duration(Math.max(...wholes(runs)))}`
+  const [without, within] = [plain, guarded].map((runs) => Math.min(...wholes(runs)))
+  const checks = [guarded, plain].map((runs) => median(runs.map((run) => run.checks)))
+  const longer = (ms) => [`${((100 * ms) / without).toFixed(2)}% of the session`, against('1%', ms < without / 100)]
+  table([`a real session of ${CALLS} calls`, 'with all', 'without', 'added', 'target'], [
+    [`first to last request, ${ROUNDS} runs each`, range(guarded), range(plain), ...longer(within - without)],
+    ['from the first listener to the tool', ...checks.map(duration), ...longer(checks[0] - checks[1])],
+  ])
+}

@@ -1,0 +1,3 @@
+//! The floor: a Rust process that does nothing.
+
+fn main() {}
