@@ -71,7 +71,7 @@ const STEP_CHARS: usize = 200;
 const SCRIPT_ALLOWANCE: usize = 3;
 
 /// The rule for files that later run or grant power. What is written there is not inert.
-const RUNS_LATER: &str = "write.executable";
+const RUNS_LATER: &str = "path.runs-later";
 
 pub(crate) fn system(rules: &ProseRules) -> String {
     let mut text = ROLE.to_owned();

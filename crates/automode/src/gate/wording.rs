@@ -3,9 +3,10 @@
 use guard_core::{Decision, Verdict};
 
 use super::{Case, GUARD};
+use crate::RULES;
 use crate::classifier::Failure;
 
-pub(super) const PAUSED: &str = "auto mode is paused after repeated refusals until a human decides a call";
+pub(super) const PAUSED: &str = "auto mode is paused after repeated refusals";
 
 pub(super) fn internal_error() -> Verdict {
     let reason = "Auto mode failed while judging this call, so it did not run. Try a simpler call, or tell the user.";
@@ -46,7 +47,10 @@ pub(super) fn unreviewed(case: &Case, cause: &Failure) -> String {
 
 /// The question for the human. One answer also covers the call's escalation, so the question names it.
 pub(super) fn question(case: &Case, why: Option<&str>) -> String {
-    let mut text = case.verdict.reason.clone();
+    // The safer way is advice for the agent, which reads the question only where there is no reviewer.
+    let advice = RULES.iter().find(|rule| rule.id == case.verdict.rule && why.is_some()).map(|rule| rule.alternative);
+    let reason = &case.verdict.reason;
+    let mut text = advice.and_then(|advice| reason.strip_suffix(advice)).unwrap_or(reason).trim_end().to_owned();
     if let Some(mode) = &case.escalation {
         text += &format!(" It would run with sandbox mode {mode}.");
     }
