@@ -1,5 +1,6 @@
 //! The project's own commands. Each does all its own set-up.
 
+mod bench;
 mod bundle;
 mod cross;
 mod install;
@@ -9,6 +10,8 @@ mod shell;
 mod test;
 
 use std::process::ExitCode;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -54,6 +57,13 @@ enum Task {
         /// The bundle to release
         name: Bundle,
     },
+    /// Measures release builds beside their peers, and prints the ratios
+    Bench {
+        /// Real commands, as JSON Lines of {"command": ...}, or a directory that holds agent-commands.jsonl
+        data: PathBuf,
+        /// The rows to measure [default: every one]
+        rows: Vec<bench::Row>,
+    },
     /// Runs `cargo check` for macOS and Windows
     CrossCheck,
     /// Installs the pinned DSH and the JavaScript tools under target/, to run a host test by hand
@@ -80,6 +90,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Test { suites } => test::test(&suites),
         Task::Install { name, profile: dsh_profile, dev } => install::install(name, &dsh_profile, profile(dev)),
         Task::Release { name } => release::release(name),
+        Task::Bench { data, rows } => bench::bench(&data, &rows),
         Task::CrossCheck => cross::check(),
         Task::Bundle { names, dev } => {
             for tarball in bundle::pack(Bundle::or_every(&names), profile(dev))? {
