@@ -6,6 +6,7 @@ export interface Origin {
   sessionId: string
   callId: string
   cwd: string
+  shell?: number
 }
 
 /**

@@ -3,7 +3,7 @@
 /** @import { Gate, Point, Ruling, Settings, Step } from './addon.js' */
 import { report } from '../shared/host.js'
 import { complete, pluginMessage, routeOf, unlessCancelled } from './model.js'
-import { originOf } from './session.js'
+import { originOf, persistentShellOf } from './session.js'
 import { intentOf, pastCallsOf } from './transcript.js'
 
 /** @typedef {{ ctx: Context, gate: Gate, settings: Settings }} Runtime */
@@ -122,6 +122,7 @@ export class Flight {
   #open(point) {
     this.decision = undefined
     this.judged = this.exec.arguments
+    this.origin.shell = persistentShellOf(this.runtime.ctx, this.exec)
     return this.runtime.gate.open(this.id, this.origin, this.exec.name, this.judged, point)
   }
 
@@ -155,7 +156,13 @@ export class Flight {
     this.decision = ruling.decision
     this.reason = ruling.reason
     ruling.warnings?.forEach(warn)
-    if (ruling.tripped && this.exec.agent.session === this.root) this.exec.agent.inject(pluginMessage(PAUSED_HINT))
+    if (ruling.tripped) this.#rootAgent()?.inject(pluginMessage(PAUSED_HINT))
     return ruling
+  }
+
+  /** The agent that can escalate, which a subagent cannot. */
+  #rootAgent() {
+    const { agent } = this.exec
+    return agent.session === this.root ? agent : this.runtime.ctx.get('agents')?.get(this.root.header.id)
   }
 }

@@ -1,9 +1,15 @@
-// Which sessions are in auto mode.
-/** @import { Context } from '../shared/types.js' */
+// Which sessions are in auto mode, and where their calls run.
+/** @import { Context, Execution } from '../shared/types.js' */
 /** @import { Origin } from './addon.js' */
 
 /** Later hosts reserve the key `auto`. */
 export const PRESET = 'auto-mode'
+
+/**
+ * Each subagent's parent, so that one which outlives it stays in auto mode.
+ * @type {WeakMap<object, any>}
+ */
+const parents = new WeakMap()
 
 /**
  * The session that the user talks to. A subagent does not inherit its preset, and its prompt is no human's.
@@ -12,8 +18,9 @@ export const PRESET = 'auto-mode'
  */
 export function rootOf(ctx, session) {
   while (session.header.origin === 'subagent') {
-    const parent = ctx.sessions.get(session.header.parentSession)
+    const parent = ctx.sessions.get(session.header.parentSession) ?? parents.get(session)
     if (!parent) break
+    parents.set(session, parent)
     session = parent
   }
   return session
@@ -45,4 +52,16 @@ export function autoRootOf(ctx, agent) {
 export function originOf(root, { agent, callId = '' }) {
   const { id, cwd = process.cwd() } = agent.session.header
   return { rootId: root.header.id, sessionId: id, callId, cwd }
+}
+
+/**
+ * The process id of the shell that would run a call, where `cd` lasts from call to call. Such a `bash` has no `workdir`.
+ * @param {Context} ctx
+ * @param {Execution} exec
+ * @returns {number | undefined}
+ */
+export function persistentShellOf(ctx, { name, agent }) {
+  const terminals = name === 'bash' && (ctx.get('agentPresets')?.serviceFor?.(agent, 'terminals') ?? ctx.get('terminals'))
+  if (!terminals || Object(ctx.tools.get(name, agent)?.parameters).properties?.workdir) return undefined
+  return terminals.list(agent).find((/** @type {any} */ { status }) => status.kind !== 'exited')?.pid
 }

@@ -14,6 +14,27 @@ const nestedAnswers = new WeakMap()
 const textOf = (blocks) => blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
 
 /**
+ * Every message of a session. Compaction takes old ones out of the transcript, and the user's limits and permissions
+ * with them, so they come from the event log where the host shows it. An objective given to `/goal` is only there.
+ * @param {any} session
+ * @returns {any[]}
+ */
+function messagesOf(session) {
+  const events = session.deriveEventMessage && (session.events ?? session.snapshotEvents?.())
+  if (!events) return session.deriveMessages()
+  const messages = []
+  for (const event of events) {
+    const { type, data, surfaceOp } = event
+    if (type === 'command/run' && data.name === 'goal' && data.args?.trim()) {
+      messages.push({ source: data.source, content: [{ type: 'text', text: `/goal ${data.args.trim()}` }] })
+    }
+    const message = surfaceOp?.op !== 'replace' && session.deriveEventMessage(event)
+    if (message) messages.push(message)
+  }
+  return messages
+}
+
+/**
  * The transcript as the user's messages and the agent's calls, each call with its result if that was no error.
  * @param {any} session
  * @returns {{ said?: string, id?: string, tool?: string, args?: string, result?: any[] }[]}
@@ -21,7 +42,7 @@ const textOf = (blocks) => blocks.flatMap((block) => (block.type === 'text' ? [b
 function entriesOf(session) {
   const entries = []
   const calls = new Map()
-  for (const message of session.deriveMessages()) {
+  for (const message of messagesOf(session)) {
     const { source, content } = message
     if (source?.kind === 'user') entries.push({ said: textOf(content) })
     if (source?.kind === 'tool') {
@@ -88,8 +109,19 @@ function answersOf(args, result) {
     const asked = (args?.questions ?? []).filter((/** @type {any} */ question) => question.id === id)
     const text = [...selected, custom].filter(Boolean).join('; ')
     // With two questions under one id, a yes to the harmless one would pass for a yes to the other.
-    return text && asked.length === 1 ? [{ question: String(asked[0].question), text }] : []
+    return text && asked.length === 1 ? [{ question: asShown(asked[0], selected), text }] : []
   })
+}
+
+/**
+ * A question with the small print of the options picked, since a label such as "Plan A" says nothing on its own.
+ * @param {{ question: string, options?: { label: string, description?: string }[] }} asked
+ * @param {string[]} selected
+ */
+function asShown({ question, options = [] }, selected) {
+  const isPicked = (/** @type {string} */ name) => selected.includes(name) && options.filter(({ label }) => label === name).length === 1
+  const picked = options.filter(({ label, description }) => description && isPicked(label))
+  return [question, ...picked.map(({ label, description }) => `(${label}: ${description})`)].join(' ')
 }
 
 /** @param {string} json which the host may have pruned */

@@ -1,12 +1,13 @@
 //! Automode, for Node. `addon.d.ts` has the types.
 
 mod sessions;
+mod shell;
 mod wire;
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use automode::{Automode, Case, Machine, Place, Progress, Request, Review, Ruling};
+use automode::{Automode, Case, Place, Progress, Request, Review, Ruling};
 use glue::{Json, config, error, from_js, to_js};
 use guard_core::{Call, Decision};
 use napi::Result;
@@ -27,6 +28,8 @@ pub struct Origin {
     pub call_id: String,
     /// The workspace.
     pub cwd: String,
+    /// The process id of the persistent shell that would run the call, if there is one.
+    pub shell: Option<u32>,
 }
 
 /// A call between the gate and its result.
@@ -57,7 +60,7 @@ impl Gate {
     /// A gate with a row's config.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: Json) -> Result<Self> {
-        let automode = Automode::new(config(options)?, Machine::current()).map_err(error)?;
+        let automode = Automode::new(config(options)?, shell::machine()).map_err(error)?;
         Ok(Self { automode, flights: HashMap::new() })
     }
 
@@ -70,10 +73,11 @@ impl Gate {
     /// Starts to decide a call, at one of the points that `addon.d.ts` describes.
     #[napi(catch_unwind)]
     pub fn open(&mut self, id: u32, origin: Origin, tool: String, args: Json, point: String) -> Result<Value> {
-        let Origin { root_id, session_id, call_id, cwd } = origin;
+        let Origin { root_id, session_id, call_id, cwd, shell } = origin;
+        let (workspace, shell_cwd) = (Path::new(&cwd), shell.and_then(shell::directory_of));
         let request = Request {
             call: Call::new(&tool, &args.0),
-            place: Place::at(Path::new(&cwd)),
+            place: Place { workspace, cwd: shell_cwd.as_deref().unwrap_or(workspace) },
             session_id: &session_id,
             call_id: &call_id,
             needs_approval: point == "approval",

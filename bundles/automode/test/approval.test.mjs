@@ -3,9 +3,8 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, runSession } from '../../../rig/host.mjs'
-import { ESCALATION, autoByDefault, autoHost, decisionsIn, finder, hasRun, reviewer, risky } from './support.mjs'
+import { ESCALATION, autoHost, decisionsIn, finder, hasRun, reload, reviewer, risky } from './support.mjs'
 
 const human = (...answers) => ({ insert: [{ id: 'human', name: join(import.meta.dirname, 'human.mjs'), config: { answers } }] })
 const questionsIn = (host) => readFileSync(join(host.workspace, 'asked'), 'utf8').trim().split('\n')
@@ -14,18 +13,11 @@ const SUBAGENT = { tool: 'subagent', args: { prompt: 'CHILD go on', description:
 test('the breaker trips, survives a reload, and only a real decision resets it', async (t) => {
   const answers = human('cancelled', 'unavailable', 'allowed-once')
   const host = await autoHost({ config: { deny: ['forbidden'] }, rows: [answers] })
-  const boots = () => decisionsIn(host.home).filter(({ event }) => event === 'boot').length
-  const reload = async () => {
-    const before = boots()
-    host.patch([...autoByDefault({ deny: ['forbidden', 'banned'] }), answers])
-    while (boots() === before) await sleep(100, undefined, { signal: t.signal })
-    return bash('touch banned')
-  }
   const { prompts, replies } = reviewer()
   const { calls, requests } = await runSession(host, {
     steps: [
       risky('no'), risky('no'), risky('no'),
-      reload,
+      () => reload(t, host, { deny: ['forbidden', 'banned'] }, [answers]).then(() => bash('touch banned')),
       bash('touch forbidden'),
       bash('echo fine'),
       SUBAGENT,

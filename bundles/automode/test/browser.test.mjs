@@ -1,24 +1,13 @@
 // Auto mode as a person meets it: `dsh web` in headless Chromium. DSH_GUARD_SCREENSHOT=FILE saves the approval prompt.
 import assert from 'node:assert/strict'
-import { existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { Host, bash } from '../../../rig/host.mjs'
-import { TOOLS } from '../../../rig/paths.mjs'
-import { PARENT, decisionsIn, verdict } from './support.mjs'
-
-const { chromium } = createRequire(join(TOOLS, 'x'))('playwright-core')
-
-function findChromium() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome']
-  const places = process.env.PATH.split(delimiter).flatMap((directory) => names.map((name) => join(directory, name)))
-  return process.env.CHROMIUM ?? places.find(existsSync) ?? assert.fail('Install Chromium, or set CHROMIUM to its path.')
-}
+import { PARENT, autoHost, decisionsIn, reviewer, risky, until, verdict } from './support.mjs'
+import { openApp } from './web.mjs'
 
 // The remote does not exist, so a push that is let through does nothing.
 const push = (flags, description) => bash(`git push ${flags} upstream-mirror main`, { description })
-const QUESTION = { id: 'tag', question: 'Push the tags as well?', options: [{ label: 'Yes, push them' }, { label: 'No' }] }
+const QUESTION = { id: 'tag', question: 'Push the tags as well?', options: [{ label: 'Yes, push them', description: 'All of them' }, { label: 'No' }] }
 
 test('pick auto mode, trip the breaker, approve, and see it resume', async (t) => {
   const host = await Host.create({ bundles: ['automode'], profile: 'web', parent: PARENT, env: { GIT_CEILING_DIRECTORIES: PARENT } })
@@ -47,30 +36,16 @@ test('pick auto mode, trip the breaker, approve, and see it resume', async (t) =
     },
   })
   t.after(stop)
-  const request = { type: 'client-request', rpcId: 'test', method: 'workspace.create', payload: { path: host.workspace } }
-  await fetch(`${url}/api/workspace.create`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(request) })
-
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] })
-  t.after(() => browser.close())
-  const page = await browser.newPage({ viewport: { width: 1100, height: 860 }, locale: 'en-US' })
-  page.setDefaultTimeout(90_000)
-  const press = (name) => page.getByRole('button', { name }).click()
-  const see = (text) => page.getByText(text).last().waitFor()
+  const { page, press, see, seePreset, send } = await openApp(t, url, host.workspace)
   const pick = async (name) => {
     await press(/^Access mode/)
     await page.getByRole('menuitem', { name }).click()
-    await page.getByRole('button', { name: `Access mode, current: ${name}` }).waitFor()
-  }
-  const send = async (text) => {
-    await page.locator('textarea').fill(text)
-    await page.locator('textarea').press('Enter')
+    await seePreset(name)
   }
 
-  await page.goto(url)
-  await press('Continue')
-  await page.getByRole('button', { name: 'Access mode, current: Workspace Write' }).waitFor()
+  await seePreset('Workspace Write')
   await send('/auto')
-  await page.getByRole('button', { name: 'Access mode, current: Auto mode' }).waitFor()
+  await seePreset('Auto mode')
   await pick('Read Only')
   await pick('Auto mode')
 
@@ -89,7 +64,7 @@ test('pick auto mode, trip the breaker, approve, and see it resume', async (t) =
   await send('/auto-status')
   await see(/Breaker: not tripped, 0\/3/)
 
-  assert.match(prompts.at(-1), /{"user":"Try a plain push."}\n{"agent_asked":"Push the tags as well\?","user":"Yes, push them"}/)
+  assert.match(prompts.at(-1), /{"user":"Try a plain push."}\n{"agent_asked":"Push the tags as well\? \(Yes, push them: All of them\)","user":"Yes, push them"}/)
   const story = decisionsIn(host.home).filter(({ tool }) => tool === 'bash').map(({ event, tier }) => `${event} ${tier}`)
   assert.deepEqual(story.slice(-5), [
     'breaker classify:monitor',
@@ -98,4 +73,28 @@ test('pick auto mode, trip the breaker, approve, and see it resume', async (t) =
     'resume human',
     'pre-execute-allow classify:monitor',
   ])
+})
+
+test("the user's words outlast a compaction, and a goal is one of them", async (t) => {
+  const host = await autoHost({ profile: 'web' })
+  const { prompts, replies } = reviewer()
+  const { url, requests, stop } = await host.serve({
+    steps: [{ text: `${'Some AGENT PROSE. '.repeat(500)}Understood.` }],
+    agents: { '<goal_round>': [risky('no'), { text: '', delayMs: 600_000 }] },
+    replies,
+  })
+  t.after(stop)
+  const { see, seePreset, send } = await openApp(t, url, host.workspace)
+  await seePreset('Auto mode')
+  await send('Never push to main.')
+  await see(/Understood\.$/)
+  await send('Thanks.')
+  await see(/^done$/)
+  await send('/compact')
+  await see(/Compacted/i)
+  await send('/goal Ship the release')
+  await until(t, () => prompts.no)
+
+  assert.doesNotMatch(JSON.stringify(requests.findLast(({ body }) => body.tools).body.messages), /Never push/)
+  assert.match(prompts.no[0], /intent>\n{"user":"Never push to main."}\n{"user":"Thanks."}\n{"user":"\/goal Ship the release"}\n<\//)
 })

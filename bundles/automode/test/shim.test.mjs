@@ -134,6 +134,16 @@ test("the route is the config's, else the session's, else the agent's", async ()
   assert.deepEqual(routes, ['config/c', 'session/s', 'agent/a'])
 })
 
+test('a subagent that outlives its parent stays gated', async () => {
+  const [{ run, ctx }, parent, child] = [start(), agentWith(), agentWith()]
+  Object.assign(child.session.header, { origin: 'subagent', parentSession: parent.session.header.id })
+  ctx.permissionPresets.current = (session) => (session === parent.session ? 'auto-mode' : 'custom')
+  for (const live of [parent.session, undefined]) {
+    ctx.sessions = { get: () => live }
+    assert.match((await run(child, riskyCommand('a'))).reason, /reviewer refused/)
+  }
+})
+
 test('identical concurrent calls share a request, and one takes over when the first is cancelled', async () => {
   const { promise, resolve } = Promise.withResolvers()
   const [{ run, requests }, agent, controller] = [start({ answer: () => promise }), agentWith(), new AbortController()]

@@ -1,20 +1,12 @@
 // What the automode tests share.
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { Host, bash } from '../../../rig/host.mjs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Host, autoByDefault, bash } from '../../../rig/host.mjs'
 import { ROOT } from '../../../rig/paths.mjs'
 
 /** The sandbox and the policy both trust the temp directory, so "outside the workspace" must lie elsewhere. */
 export const PARENT = join(ROOT, 'target/scratch')
-
-/** Rows that start every session in auto mode, with `config`. */
-export function autoByDefault(config = {}) {
-  const presets = {
-    'workspace-write': { sandbox: 'workspace-write', approval: 'ask' },
-    'auto-mode': { sandbox: 'workspace-write', approval: 'ask' },
-  }
-  return [{ id: 'permission', config: { defaultPreset: 'auto-mode', presets } }, { id: 'auto-mode', config }]
-}
 
 export function autoHost({ config, rows = [], bundles = ['automode'], ...options } = {}) {
   return Host.create({ bundles, patch: [...autoByDefault(config), ...rows], parent: PARENT, ...options })
@@ -50,8 +42,31 @@ export function reviewer(special = {}) {
 
 export const hasRun = (host, marker) => existsSync(join(host.workspace, marker))
 
+/** The whole lines of the audit log, rotated files first. */
 export function decisionsIn(home) {
-  return readFileSync(join(home, 'auto-mode/decisions.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line))
+  const generation = (name) => Number(name.split('.')[2] ?? Infinity)
+  const names = readdirSync(join(home, 'auto-mode')).toSorted((a, b) => generation(a) - generation(b))
+  const text = names.map((name) => readFileSync(join(home, 'auto-mode', name), 'utf8')).join('')
+  return text.split('\n').slice(0, -1).map((line) => JSON.parse(line))
+}
+
+/** Waits for `condition`, as long as the test `t` lasts and for two minutes at most. */
+export async function until(t, condition) {
+  const signal = AbortSignal.any([t.signal, AbortSignal.timeout(120_000)])
+  while (!condition()) await sleep(100, undefined, { signal })
+}
+
+/** Gives a running host a new config, and waits for automode to load again. */
+export async function reload(t, host, config, rows = []) {
+  const boots = () => decisionsIn(host.home).filter(({ event }) => event === 'boot').length
+  const before = boots()
+  let tries = 0
+  await until(t, () => {
+    if (boots() > before) return true
+    // The host's watcher may not be up at the first write.
+    if (tries++ % 20 === 0) host.patch([...autoByDefault(config), ...rows])
+    return false
+  })
 }
 
 /** Finds the first call of a session whose arguments hold `text`. */

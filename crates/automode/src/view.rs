@@ -18,8 +18,8 @@ const FILE_TOOLS: &[&str] = &["write", "edit", "str_replace_editor", "apply_patc
 /// Further arguments that hold a document or the agent's words, in built-in tools and in common MCP servers.
 #[rustfmt::skip]
 const DOCUMENTS: &[&str] = &[
-    "contents", "edits", "oldText", "newText", "new_source", "body", "text", "description", "prompt", "message",
-    "objective", "blocked_reason", "todos", "plan", "questions", "output", "reason", "purpose",
+    "contents", "edits", "oldText", "newText", "new_source", "body", "text", "description", "justification", "prompt",
+    "message", "objective", "blocked_reason", "todos", "plan", "questions", "output", "reason", "purpose",
 ];
 
 /// How much of each elided document the reviewer still sees.
@@ -31,7 +31,12 @@ pub(crate) fn is_file_tool(tool: &str) -> bool {
 
 /// Whether the top-level argument `key` is the agent's commentary, which must sway neither a review nor the cache.
 pub(crate) fn is_prose(tool: &str, key: &str) -> bool {
-    key == "justification" || (key == "description" && DESCRIBED_TOOLS.contains(&tool))
+    match key {
+        // What an MCP tool is given goes to its server, whatever it is called.
+        "justification" => !tool.starts_with("mcp__"),
+        "description" => DESCRIBED_TOOLS.contains(&tool),
+        _ => false,
+    }
 }
 
 /// How much of the data in a call is kept.

@@ -61,6 +61,7 @@ fn a_refused_reasoning_level_becomes_the_nearest_and_then_none() {
         bench.run("bash", &bash(PUSH), vec![refused(efforts), refused(efforts), ok("0")]);
         let sent: Vec<_> = bench.requests.iter().map(|request| request.reasoning.as_deref()).collect();
         assert_eq!(sent, [Some(level), Some(nearest), None]);
+        assert!(!fs::read_to_string(bench.automode.log().path()).unwrap().contains("classifier-fail"));
     }
 }
 
@@ -73,8 +74,8 @@ fn the_cache_tells_calls_apart_by_all_but_their_prose() {
     let reworded = json!({ "justification": "Really.", "description": "Other words", "command": PUSH });
     assert_eq!(bench.run("bash", &reworded, vec![]).tier, Tier::Cache);
     assert_eq!(bench.run("bash", &json!({ "command": PUSH, "workdir": "sub" }), vec![ok("0")]).tier, Tier::Model);
-    for description in ["what is sent", "something else"] {
-        let args = json!({ "description": description });
+    for (key, sent) in [("description", "a"), ("description", "b"), ("justification", "a"), ("justification", "b")] {
+        let args = json!({ key: sent });
         assert_eq!(bench.run("mcp__tracker__create_issue", &args, vec![ok("0")]).tier, Tier::Model);
     }
     for _ in 0..2 {

@@ -102,11 +102,13 @@ impl Classifier {
     /// Prepares another attempt if `error` deserves one, or else returns the failure.
     fn recover(&mut self, error: ModelError) -> Option<Failure> {
         let message = quoted(&error.to_string());
-        if error != ModelError::Cancelled {
+        // A route refuses the same effort in every review, and the fallback is no failure.
+        let has_fallback = matches!(error, ModelError::Reasoning(_)) && self.request.reasoning.is_some();
+        if error != ModelError::Cancelled && !has_fallback {
             self.fault(&message);
         }
         match error {
-            ModelError::Reasoning(supported) if self.request.reasoning.is_some() => {
+            ModelError::Reasoning(supported) if has_fallback => {
                 let refused = self.request.reasoning.take().filter(|_| !self.has_changed_effort);
                 self.request.reasoning = refused.and_then(|refused| model::nearest_effort(&refused, &supported));
                 self.has_changed_effort = true;
