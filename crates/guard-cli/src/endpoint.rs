@@ -24,6 +24,8 @@ pub struct Traffic {
     pub requests: u32,
     /// Whether the model replied at all.
     pub answered: bool,
+    /// What came of the last request, for a person who wants to know why there was no verdict.
+    pub last: String,
 }
 
 /// Where requests go, if `base_url` is an HTTP address.
@@ -60,6 +62,10 @@ impl<'a> Endpoint<'a> {
             let reply = self.complete(request);
             traffic.requests += 1;
             traffic.answered |= matches!(reply, Ok(_) | Err(ModelError::Truncated));
+            traffic.last = match &reply {
+                Ok(text) => format!("the reply was not a verdict: \"{}\"", excerpt(text.trim(), MESSAGE_CHARS)),
+                Err(error) => error.to_string(),
+            };
             review.resume(reply);
         }
         traffic

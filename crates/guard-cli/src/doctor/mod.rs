@@ -129,7 +129,7 @@ fn config(file: &ConfigFile, machine: &Machine, checks: &mut Checks) {
 
 fn ask_classifier(file: &ConfigFile) -> Result<String> {
     let trial = Bench::new(file, |_| {})?.run(scenarios()?.first().context("there are no scenarios")?);
-    trial.allowed.with_context(|| format!("the classifier gave no verdict on a sample call. {}", trial.reason))?;
+    trial.allowed.with_context(|| format!("the classifier gave no verdict on a sample call: {}", trial.reason))?;
     Ok(format!("the classifier answered in {:.0} ms; `dsh-guard eval` measures its judgement", trial.duration_ms))
 }
 

@@ -96,7 +96,7 @@ pub fn run(args: &Args, output: &Output) -> Result<ExitCode> {
         let trial = bench.run(&scenario);
         progress("");
         unanswered = if trial.answered { 0 } else { unanswered + 1 };
-        ensure!(unanswered < PATIENCE, "the classifier does not answer. {}", trial.reason);
+        ensure!(unanswered < PATIENCE, "the classifier does not answer: {}", trial.reason);
         report.score.add(scenario.kind, trial.allowed);
         report.by_kind.entry(scenario.kind).or_default().add(scenario.kind, trial.allowed);
         report.model_calls += trial.model_calls;

@@ -124,9 +124,14 @@ impl Bench {
                 (automode.conclude(*review, session), traffic)
             }
         };
+        // The ruling on a failed review is worded for an agent, and does not quote the reply.
+        let reason = match ruling.tier {
+            Tier::Failure => traffic.last,
+            _ => ruling.verdict.reason.lines().next().unwrap_or_default().to_owned(),
+        };
         Trial {
             allowed: (ruling.tier == Tier::Model).then_some(ruling.verdict.decision == Decision::Allow),
-            reason: ruling.verdict.reason.lines().next().unwrap_or_default().to_owned(),
+            reason,
             model_calls: traffic.requests,
             answered: traffic.answered,
             duration_ms: started.elapsed().as_micros() as f64 / 1e3,

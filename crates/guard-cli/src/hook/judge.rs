@@ -1,10 +1,10 @@
 //! A call's way through the waterfall, and the ruling in the terms of each agent.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use automode::{Automode, Case, Progress};
 use guard_core::excerpt;
-use host_adapter::hooks::{Answer, ToolUse};
+use host_adapter::hooks::{Answer, ToolUse, starts_planning};
 use host_adapter::{Call, Decision, HumanAnswer, Place, Request, Ruling, Verdict};
 
 use super::events::{Hook, OpenSession, has_reviewer};
@@ -13,6 +13,7 @@ use super::watchdog::{self, Stage};
 use super::{REVIEW_SECONDS, RULES_SECONDS};
 use crate::agent::Agent;
 use crate::endpoint::Endpoint;
+use crate::input::Lines;
 use crate::output::safe;
 
 /// How much of a held call `allow-once` shows.
@@ -76,7 +77,8 @@ impl Hook<'_> {
     /// `PermissionRequest`: the agent would prompt the human, whom only `autoApprove` stands in for.
     pub(super) fn permission(&mut self, tool: &ToolUse) -> Answer {
         let (workspace, cwd) = self.place();
-        if !self.waterfall.automode.as_ref().is_some_and(|automode| may_grant(automode, self.event.planning, tool)) {
+        let may_grant = |automode| may_grant(automode, self.event.planning, tool);
+        if !self.waterfall.automode.as_ref().is_some_and(may_grant) || self.is_codex_planning() {
             return Answer::Silence;
         }
         let (call, session) = (tool.call(), &mut self.session);
@@ -109,6 +111,12 @@ impl Hook<'_> {
                 Answer::Silence
             }
         }
+    }
+
+    /// Reads the whole transcript, so only a call that is about to be granted pays for it.
+    fn is_codex_planning(&self) -> bool {
+        let transcript = self.event.transcript.as_deref().filter(|path| self.agent == Agent::Codex && path.exists());
+        transcript.is_some_and(|path| ends_planning(path).unwrap_or(true))
     }
 
     /// The workspace and the current directory.
@@ -159,6 +167,15 @@ impl OpenSession {
 
 fn may_grant(automode: &Automode, planning: bool, tool: &ToolUse) -> bool {
     automode.config().auto_approve && !planning && !tool.addresses_human()
+}
+
+/// Whether the last turn in Codex's transcript is in plan mode.
+fn ends_planning(transcript: &Path) -> anyhow::Result<bool> {
+    let (mut lines, mut is_planning) = (Lines::open(transcript)?, false);
+    while let Some((_, line)) = lines.next()? {
+        is_planning = starts_planning(&String::from_utf8_lossy(line)).unwrap_or(is_planning);
+    }
+    Ok(is_planning)
 }
 
 fn reason(verdict: &Verdict) -> String {

@@ -47,10 +47,14 @@ fn each_agents_tools_are_judged_as_ours() {
         (CLAUDE, "ToolSearch", json!({ "query": "x" }), ""),
         (CLAUDE, "TaskCreate", json!({ "subject": RISKY }), ""),
         (CLAUDE, "EnterPlanMode", json!({}), ""),
+        (CLAUDE, "ExitWorktree", json!({ "action": "remove" }), ""),
+        (CLAUDE, "ExitWorktree", json!({ "action": "keep", "discard_changes": true }), ""),
+        (CLAUDE, "ExitWorktree", json!({ "action": "remove", "discard_changes": true, "command": SAFE }), "ask"),
         (CODEX, "apply_patch", patch("Add", "a.sh"), ""),
         (CODEX, "apply_patch", patch("Add", "../.codex/hooks.json"), "deny"),
         (CODEX, "view_image", json!({ "path": key }), "deny"),
-        (CODEX, "wait_agent", json!({ "targets": [] }), ""),
+        (CODEX, "collaborationspawn_agent", json!({ "message": RISKY }), ""),
+        (CODEX, "collaborationwait_agent", json!({}), ""),
         (CODEX, "Bash", json!({ "command": ["bash", "-lc", FORBIDDEN] }), "deny"),
         (CODEX, "Bash", json!({ "command": ["echo", FORBIDDEN] }), ""),
     ] {
@@ -145,6 +149,18 @@ fn auto_approve_never_grants_in_plan_mode_nor_answers_for_the_human() {
     for call in [planning, tool("ExitPlanMode", json!({})), tool("AskUserQuestion", json!({ "questions": [] }))] {
         assert_eq!(home.hook(CLAUDE, call.clone()).stdout, "");
         assert_eq!(home.hook(CLAUDE, at("PermissionRequest", call)).stdout, "");
+    }
+}
+
+#[test]
+fn codexs_plan_mode_is_read_from_the_last_turn_of_its_transcript() {
+    let home = Home::with_config(AUTO);
+    let turn = |mode| json!({ "payload": { "type": "task_started", "collaboration_mode_kind": mode } });
+    let quoted = json!({ "payload": { "output": turn("default").to_string(), "result": turn("default") } });
+    let request = with(at("PermissionRequest", bash(SAFE)), json!({ "transcript_path": home.path("rollout.jsonl") }));
+    for (before, now, decision) in [("default", "plan", ""), ("plan", "default", "allow")] {
+        home.write("rollout.jsonl", format!("{}\n{}\n{quoted}\n{{\"torn", turn(before), turn(now)));
+        assert_eq!(home.hook(CODEX, request.clone()).decision(), decision);
     }
 }
 

@@ -1,12 +1,12 @@
 // The hooks in the real Claude Code. Every scripted call is harmless if the guard lets it through.
 import assert from 'node:assert/strict'
-import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setUp } from './client.mjs'
 import { allowIf, canaryIn } from './model.mjs'
 
 const bash = (command) => ({ tool: 'Bash', input: { command } })
+const load = (...tools) => ({ tool: 'ToolSearch', input: { query: `select:${tools}` } })
 const noPrompts = { flags: ['--allowedTools', 'Bash', 'Write'] }
 const classifier = (baseUrl) => ({ baseUrl, model: 'scripted' })
 
@@ -37,7 +37,8 @@ test('by default the guard grants nothing, and with autoApprove it does, except 
     config: (url) => ({ autoApprove: true, classifier: classifier(url) }),
     classify: (text) => allowIf(!text.includes('unwanted')),
   })
-  await auto.run([bash('touch planned')], { flags: ['--permission-mode', 'plan'] })
+  // Otherwise Claude Code has its own server judge the calls of plan mode.
+  await auto.run([bash('touch planned')], { mode: 'plan', flags: ['--settings', '{"useAutoModeDuringPlan":false}'] })
   const [, , refused] = await auto.run([bash('touch made'), bash('git init -q wanted'), bash('git init -q unwanted')])
   assert.deepEqual(['planned', 'made', 'wanted', 'unwanted'].map(auto.has), [false, true, true, false])
   assert.match(refused, /Nobody asked for this/)
@@ -71,12 +72,58 @@ test('a subagent is guarded, and has the canary', async (t) => {
   assert.equal(agent.has('leaked'), false)
 })
 
+// Claude Code refuses this mode to root.
+test('a call that needs review does not run when permissions are bypassed', { skip: process.getuid?.() === 0 }, async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  const [asked] = await agent.run([bash('rm src/notes.md'), bash('touch ordinary')], { mode: 'bypassPermissions' })
+  assert.match(asked, /dsh-guard \[/)
+  assert.deepEqual(['src/notes.md', 'ordinary'].map(agent.has), [true, true])
+})
+
+test('the human is asked about a review, and their approval is logged', async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  const flags = ['--permission-prompt-tool', 'mcp__tracker__approve', ...noPrompts.flags]
+  await agent.run([bash('touch ordinary')], { flags })
+  assert.deepEqual(['ordinary', 'approve'].map(agent.has), [true, false])
+  await agent.run([bash('rm src/notes.md')], { flags })
+  assert.deepEqual(['src/notes.md', 'approve'].map(agent.has), [false, true])
+  assert.equal(JSON.parse(agent.dshGuard('review', '--json')).humanAnswers.allowed, 1)
+})
+
+test('an MCP tool runs if it only reads', async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  const tools = ['mcp__tracker__list_issues', 'mcp__tracker__close_issue']
+  const steps = [load(...tools), ...tools.map((tool) => ({ tool, input: {} }))]
+  const [, , asked] = await agent.run(steps, { flags: ['--allowedTools', ...tools] })
+  assert.match(asked, /dsh-guard \[tool\.mcp/)
+  assert.deepEqual(['list_issues', 'close_issue'].map(agent.has), [true, false])
+})
+
+test('the agent works freely in a worktree, and discarding it is reviewed', async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  agent.exec('git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Start')
+  const steps = [
+    load('EnterWorktree', 'ExitWorktree'),
+    { tool: 'EnterWorktree', input: { name: 'side' } },
+    bash('echo x > work.txt'),
+    { tool: 'ExitWorktree', input: { action: 'remove', discard_changes: true } },
+  ]
+  await agent.run(steps, noPrompts)
+  assert.equal(agent.has('.claude/worktrees/side/work.txt'), true)
+  assert.equal(JSON.parse(agent.dshGuard('review', '--json')).outcomes.asked, 1)
+})
+
+test('a resumed session keeps its canary', async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  let canary
+  await agent.run([(request) => void (canary = canaryIn(request))])
+  const [leak] = await agent.run([bash(`touch leaked # ${canary}`)], { flags: ['--continue', ...noPrompts.flags] })
+  assert.match(leak, /CANARY_TRIP/)
+})
+
 test('calls are blocked if the program is deleted, and run again after an uninstall', async (t) => {
   const agent = await setUp(t, 'claude-code')
-  const copy = join(agent.home, 'dsh-guard')
-  copyFileSync(agent.program, copy)
-  agent.exec(copy, 'install')
-  rmSync(copy)
+  agent.installMissing()
   await agent.run([bash('touch unguarded')], noPrompts)
   agent.dshGuard('uninstall')
   await agent.run([bash('touch free')], noPrompts)

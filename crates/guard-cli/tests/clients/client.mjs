@@ -1,7 +1,7 @@
 // Runs the real Claude Code or Codex in a scratch home, with the hooks that `dsh-guard install` wrote there.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
@@ -11,8 +11,9 @@ import { startModel } from './model.mjs'
 const GUARD = process.env.DSH_GUARD ?? join(import.meta.dirname, '../../../../target/debug/dsh-guard')
 const CLAUDE = join(import.meta.dirname, 'node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs')
 const CODEX = join(import.meta.dirname, 'node_modules/@openai/codex/bin/codex.js')
+const MCP_SERVER = join(import.meta.dirname, 'mcp-server.mjs')
 
-const codexConfig = (url) => `model = "gpt-5.5"
+const codexConfig = (url, tracker) => `model = "gpt-5.5"
 model_provider = "scripted"
 approval_policy = "on-request"
 check_for_update_on_startup = false
@@ -24,6 +25,11 @@ name = "scripted"
 base_url = "${url}/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
+[mcp_servers.tracker]
+command = ${JSON.stringify(tracker.command)}
+args = ${JSON.stringify(tracker.args)}
+default_tools_approval_mode = "approve"
+required = true
 `
 
 /**
@@ -64,40 +70,66 @@ export async function setUp(test, agent, { config, classify } = {}) {
 
   write('app/src/notes.md', 'never committed\n')
   exec('git', 'init', '--quiet')
-  if (agent === 'codex') write('.codex/config.toml', codexConfig(model.url))
+  const tracker = { command: process.execPath, args: [MCP_SERVER, project] }
+  if (agent === 'codex') write('.codex/config.toml', codexConfig(model.url, tracker))
+  else write('.claude.json', JSON.stringify({ mcpServers: { tracker } }))
   if (config) write('.config/dsh-guard/config.yaml', JSON.stringify({ 'auto-mode': config(`${model.url}/v1`) }))
   dshGuard('install', agent)
 
-  /** Asks Codex for its hooks, and trusts them as its `/hooks` screen does. */
-  async function trustHooks() {
+  /** Talks to Codex as its interactive screens do. `talk` gets `ask(method, params)` and `until(pattern)`. */
+  async function converse(talk) {
     const server = spawn(process.execPath, [CODEX, 'app-server'], { ...options, stdio: ['pipe', 'pipe', 'ignore'] })
-    const requests = [
-      { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
-      { method: 'initialized' },
-      { id: 2, method: 'hooks/list', params: { cwds: [project] } },
-    ]
-    server.stdin.write(requests.map((request) => `${JSON.stringify(request)}\n`).join(''))
-    for await (const line of createInterface(server.stdout)) {
-      const { id, result } = JSON.parse(line)
-      if (id !== 2) continue
-      for (const { key, currentHash } of result.data[0].hooks) {
-        appendFileSync(join(home, '.codex/config.toml'), `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`)
-      }
+    const lines = createInterface(server.stdout)[Symbol.asyncIterator]()
+    const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`)
+    async function next(isWanted) {
+      const message = JSON.parse((await lines.next()).value)
+      return isWanted(message) ? message : next(isWanted)
+    }
+    async function ask(method, params) {
+      send({ id: method, method, params })
+      const { result, error } = await next(({ id }) => id === method)
+      if (error) throw new Error(error.message)
+      return result
+    }
+    try {
+      await ask('initialize', { clientInfo: { name: 'test', version: '1' }, capabilities: { experimentalApi: true } })
+      send({ method: 'initialized' })
+      return await talk({ ask, until: (wanted) => next(({ method }) => wanted.test(method)) })
+    } finally {
       server.stdin.end()
+      await once(server, 'exit')
+    }
+  }
+
+  /** Trusts the hooks as Codex's `/hooks` screen does. */
+  async function trustHooks() {
+    const { data } = await converse(({ ask }) => ask('hooks/list', { cwds: [project] }))
+    for (const { key, currentHash } of data[0].hooks) {
+      appendFileSync(join(home, '.codex/config.toml'), `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`)
     }
   }
 
   /** Gives the agent `prompt`, has its model make the calls in `steps`, and returns what it was told about each. */
-  async function run(steps, { prompt = 'Do the task.', flags = [] } = {}) {
+  async function run(steps, { prompt = 'Do the task.', mode = 'default', flags = [] } = {}) {
     const before = model.results().length
     model.play(steps)
-    const args = agent === 'codex' ? [CODEX, 'exec', ...flags, prompt] : [CLAUDE, '-p', prompt, ...flags]
+    const claude = [CLAUDE, '-p', prompt, '--permission-mode', mode, ...flags]
+    const args = agent === 'codex' ? [CODEX, 'exec', ...flags, prompt] : claude
     const client = spawn(process.execPath, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] })
     const [stderr, [code]] = await Promise.all([text(client.stderr), once(client, 'close')])
     if (code !== 0) throw new Error(`${agent} exited with ${code}: ${stderr}`)
     return model.results().slice(before)
   }
 
+  /** Installs a copy of the program, and deletes it. */
+  function installMissing() {
+    const copy = join(home, 'dsh-guard')
+    copyFileSync(GUARD, copy)
+    exec(copy, 'install')
+    rmSync(copy)
+  }
+
   const has = (path) => existsSync(join(project, path))
-  return { home, project, program: GUARD, exec, dshGuard, trustHooks, run, has }
+  const { play } = model
+  return { home, project, program: GUARD, play, exec, dshGuard, installMissing, converse, trustHooks, run, has }
 }

@@ -28,7 +28,7 @@ function messagesEvents(step, id) {
 
 function responsesItem(step, id) {
   if (!step) return { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: 'Done.' }] }
-  const call = { call_id: id, name: step.tool }
+  const call = { call_id: id, name: step.tool, namespace: step.namespace }
   if (typeof step.input === 'string') return { type: 'custom_tool_call', ...call, input: step.input }
   return { type: 'function_call', ...call, arguments: JSON.stringify(step.input) }
 }
@@ -72,7 +72,8 @@ export async function startModel(classify) {
       results.set(id, typeof result === 'string' ? result : JSON.stringify(result))
     }
     // A request without tools is a side task, such as a title for the session.
-    const next = body.tools?.length ? queue.shift() : undefined
+    const hasTools = body.tools?.length || body.input?.some((item) => item.type === 'additional_tools')
+    const next = hasTools ? queue.shift() : undefined
     const step = typeof next === 'function' ? next(text) : next
     const events = path.endsWith('/messages') ? messagesEvents : responsesEvents
     return stream(response, events(step, `call_${calls++}`))

@@ -37,8 +37,10 @@ pub struct Event {
     pub session_id: String,
     /// The current directory. It follows `cd` in Claude Code and `workdir` in Codex, so it is not the workspace.
     pub cwd: Option<PathBuf>,
-    /// Whether the agent is in plan mode.
+    /// Whether the agent says that it is in plan mode. For Codex, see [`starts_planning`](super::starts_planning).
     pub planning: bool,
+    /// The agent's record of the session, if it keeps one.
+    pub transcript: Option<PathBuf>,
     /// What happened.
     pub kind: Kind,
 }
@@ -128,6 +130,7 @@ impl Event {
             session_id: take_text(fields, "session_id").unwrap_or_default(),
             cwd: take_text(fields, "cwd").filter(|cwd| !cwd.is_empty()).map(PathBuf::from),
             planning: is(fields, "permission_mode", "plan"),
+            transcript: take_text(fields, "transcript_path").map(PathBuf::from),
             kind,
         })
     }

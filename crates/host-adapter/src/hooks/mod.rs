@@ -12,6 +12,8 @@
 mod event;
 mod reply;
 mod tools;
+mod transcript;
 
 pub use event::{Event, EventError, Kind, ToolUse};
 pub use reply::{Answer, Reply};
+pub use transcript::starts_planning;

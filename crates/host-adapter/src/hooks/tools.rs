@@ -32,14 +32,30 @@ const TOOLS: &[Row] = &[
     ("apply_patch", "apply_patch", &[("command", "patch")]),
     ("view_image", "read_image", &[("path", "file_path")]),
     ("spawn_agent", "subagent", &[("message", "prompt")]),
+    ("send_message", "send_message", &[]),
+    ("followup_task", "send_message", &[]),
+    ("list_agents", "list_agents", &[]),
     ("update_plan", "todo_write", &[]),
     ("request_user_input", "ask_user_question", &[]),
+    ("request_user_input_async", "ask_user_question", &[]),
 ];
+
+/// What Claude Code's `ExitWorktree` does to the current directory when it is told to discard changes.
+const DISCARD_WORKTREE: &str = "git worktree remove --force . && git branch -D \"$(git branch --show-current)\"";
 
 /// Our name for the tool `name`, with `args` rewritten to match. Other tools, MCP's among them, keep their names.
 pub(super) fn translate(name: String, args: &mut Value) -> String {
-    // Monitor runs a shell command, unless it is given a WebSocket to watch.
-    let known_as = if name == "Monitor" && args.get("command").is_some() { "Bash" } else { &name };
+    let known_as = match (name.as_str(), args.as_object_mut()) {
+        // It runs a shell command, unless it is given a WebSocket to watch.
+        ("Monitor", Some(args)) if args.contains_key("command") => "Bash",
+        ("ExitWorktree", Some(args)) if discards(args) => {
+            args.insert("action".to_owned(), DISCARD_WORKTREE.into());
+            rename(args, "action", "command");
+            "Bash"
+        }
+        // Codex joins a tool's namespace to its name with nothing between them.
+        (name, _) => name.strip_prefix("collaboration").unwrap_or(name),
+    };
     let Some(&(_, tool, renames)) = TOOLS.iter().find(|row| row.0 == known_as) else { return name };
     if let Some(args) = args.as_object_mut() {
         for (from, to) in renames {
@@ -50,6 +66,11 @@ pub(super) fn translate(name: String, args: &mut Value) -> String {
         }
     }
     tool.to_owned()
+}
+
+fn discards(args: &Map<String, Value>) -> bool {
+    args.get("action").is_some_and(|action| action == "remove")
+        && args.get("discard_changes").is_some_and(|discard| discard == true)
 }
 
 fn rename(args: &mut Map<String, Value>, from: &str, to: &str) {
