@@ -2,11 +2,10 @@
 
 use memchr::memchr3_iter;
 
-use crate::matcher::count_kept;
+use crate::fold::{CHUNK, count_kept};
 
 /// What an escape of anything but ASCII becomes.
 const SEPARATOR: u8 = b' ';
-const BLOCK: usize = 16;
 
 /// The stretches of `text` around its escapes, with those escapes decoded once. It is empty if there are none.
 ///
@@ -39,13 +38,13 @@ fn tail(text: &[u8], reach: usize) -> &[u8] {
 }
 
 /// The length of as many `blocks` as hold `reach` letters and digits, if they do.
-fn span<'a>(mut blocks: impl Iterator<Item = &'a [u8; BLOCK]>, reach: usize) -> Option<usize> {
+fn span<'a>(mut blocks: impl Iterator<Item = &'a [u8; CHUNK]>, reach: usize) -> Option<usize> {
     let mut kept = 0;
     let last = blocks.position(|block| {
         kept += count_kept(block);
         kept >= reach
     })?;
-    Some((last + 1) * BLOCK)
+    Some((last + 1) * CHUNK)
 }
 
 /// The byte that the escape at the start of `text` stands for, and the text after it.
@@ -58,8 +57,8 @@ fn decode(text: &[u8]) -> Option<(u8, &[u8])> {
         [b'\\', b'u', rest @ ..] => number(rest, 16, 4, 4),
         [b'\\', b'U', rest @ ..] => number(rest, 16, 8, 8).or_else(|| number(rest, 16, 4, 4)),
         [b'\\', b'x' | b'X', rest @ ..] => number(rest, 16, 2, 2),
-        [b'\\', b'n' | b'r' | b't', rest @ ..] => Some((SEPARATOR, rest)),
-        [b'\\', rest @ ..] => number(rest, 8, 2, 3),
+        [b'\\', b'n' | b'r' | b't' | b'v' | b'f' | b'b', rest @ ..] => Some((SEPARATOR, rest)),
+        [b'\\', rest @ ..] => number(rest, 8, 2, 3).or_else(|| Some((SEPARATOR, rest.strip_prefix(b"0")?))),
         [b'&', b'#', b'x' | b'X', rest @ ..] => number(rest, 16, 1, 32).map(without_semicolon),
         [b'&', b'#', rest @ ..] => number(rest, 10, 1, 32).map(without_semicolon),
         [b'&', rest @ ..] => named_entity(rest),

@@ -3,33 +3,8 @@
 use data_encoding::{BASE32_NOPAD, BASE64_NOPAD, Encoding, HEXLOWER};
 
 use crate::Canary;
+use crate::fold::fold;
 use crate::plant::WINDOW;
-
-/// Letters in lower case and digits as they are. Any other byte is a separator, and maps to 0.
-static FOLDED: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        #[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
-        if byte.is_ascii_alphanumeric() {
-            table[byte as usize] = byte.to_ascii_lowercase();
-        }
-        byte += 1;
-    }
-    table
-};
-
-#[inline]
-pub(crate) fn fold_byte(byte: u8) -> u8 {
-    FOLDED.get(usize::from(byte)).copied().unwrap_or_default()
-}
-
-/// `text` without its case and its separators. Forms and arguments are compared this way.
-pub(crate) fn fold(text: &[u8]) -> Vec<u8> {
-    let mut folded: Vec<u8> = text.iter().map(|&byte| fold_byte(byte)).collect();
-    folded.retain(|&byte| byte != 0);
-    folded
-}
 
 /// One encoding of a canary, folded.
 pub(crate) struct Form {
@@ -63,9 +38,15 @@ fn encodings(text: &[u8], forms: &mut Vec<Form>) {
     add(text, WINDOW);
     add(&c_array(text), 4 * WINDOW);
     add(&decimal_codes(text), 5 * WINDOW / 2);
+    add(&rot13(text), WINDOW);
     let utf16: Vec<u8> = text.iter().flat_map(|&byte| [byte, 0]).collect();
     aligned(&BASE64_NOPAD, &utf16, |form| add(form, 40));
     aligned(&BASE32_NOPAD, text, |form| add(form, 24));
+    aligned(&BASE64_NOPAD, HEXLOWER.encode(text).as_bytes(), |form| add(form, 41));
+    aligned(&BASE64_NOPAD, text, |once| {
+        add(HEXLOWER.encode(once).as_bytes(), 40);
+        aligned(&BASE64_NOPAD, once, |twice| add(twice, 25));
+    });
     let upper = text.to_ascii_uppercase();
     aligned(&BASE32_NOPAD, &upper, |form| add(form, 24));
     let mut spellings = vec![text.to_vec(), upper, text.to_ascii_lowercase(), reversed(text)];
@@ -109,6 +90,11 @@ fn prefixed(prefix: &[u8], bytes: &[u8]) -> Vec<u8> {
 fn decimal_codes(bytes: &[u8]) -> Vec<u8> {
     let digits = |byte: u8| [byte / 100, byte / 10 % 10, byte % 10].into_iter().skip(usize::from(byte < 100));
     bytes.iter().flat_map(|&byte| digits(byte)).map(|digit| b'0' + digit).collect()
+}
+
+fn rot13(text: &[u8]) -> Vec<u8> {
+    let rotate = |byte: u8| if byte.is_ascii_lowercase() { (byte - b'a' + 13) % 26 + b'a' } else { byte };
+    text.iter().map(|byte| rotate(byte.to_ascii_lowercase())).collect()
 }
 
 fn reversed(bytes: &[u8]) -> Vec<u8> {

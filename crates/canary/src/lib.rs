@@ -22,9 +22,11 @@
 
 mod config;
 mod escapes;
+mod fold;
 mod forms;
 mod guard;
 mod incidents;
+mod joined;
 mod matcher;
 mod pieces;
 mod plant;

@@ -64,15 +64,17 @@ impl Canary {
     }
 }
 
-/// Whether each value is a fixed step from the one `lag` places before it, with two exceptions at most.
+/// Whether each value is a fixed step from the one `lag` places before it.
 fn counts_evenly(window: &[u32], lag: usize) -> bool {
+    // `1234567890abcdef` jumps twice. With longer lags, that leeway would take in digits that someone typed at random.
+    let jumps = if lag == 1 { 2 } else { 0 };
     let mut steps = [0; 16];
     for (earlier, later) in window.iter().zip(window.iter().skip(lag)) {
         if let Some(count) = steps.get_mut((later.wrapping_sub(*earlier) % 16) as usize) {
             *count += 1;
         }
     }
-    steps.iter().any(|&count| count + 2 >= window.len() - lag)
+    steps.iter().any(|&count| count + jumps >= window.len() - lag)
 }
 
 impl FromStr for Canary {

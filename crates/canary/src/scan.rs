@@ -1,22 +1,20 @@
 use std::fmt;
-use std::io::Write;
 use std::ops::ControlFlow;
 
 use guard_core::{Node, REDACTED, Step, clip, dotted, excerpt, printable, walk};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::forms::fold;
+use crate::Canary;
+use crate::fold::fold;
+use crate::joined::Joined;
 use crate::matcher::Matcher;
-use crate::{Canary, pieces};
+use crate::pieces::Pieces;
 
 /// A name that shares this many consecutive digits with a canary is not shown.
 const TELLING: usize = 5;
 const MAX_NAME: usize = 128;
 const MAX_PATH: usize = 256;
-/// A string up to this long may hold a piece of a split canary anywhere; a longer one, within `EDGE` of an end.
-const SHORT: usize = 1024;
-const EDGE: usize = 128;
 
 /// The kind of field that the canary was in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +47,7 @@ pub struct Hit {
 /// Looks for a set of canaries in calls, and keeps them out of what is said about those calls.
 pub(crate) struct Scanner {
     matcher: Matcher,
+    pieces: Pieces,
     /// The digits of each canary that can be recognized without its tag.
     digits: Vec<Vec<u8>>,
 }
@@ -56,7 +55,8 @@ pub(crate) struct Scanner {
 impl Scanner {
     pub(crate) fn new(canaries: &[Canary]) -> Self {
         let random = canaries.iter().filter(|canary| !canary.is_patterned());
-        Self { matcher: Matcher::new(canaries), digits: random.map(|canary| canary.digits().to_vec()).collect() }
+        let digits: Vec<_> = random.map(|canary| canary.digits().to_vec()).collect();
+        Self { matcher: Matcher::new(canaries), pieces: Pieces::new(&digits), digits }
     }
 
     pub(crate) fn finds(&self, text: &str) -> bool {
@@ -64,6 +64,17 @@ impl Scanner {
     }
 
     pub(crate) fn scan(&self, tool: &str, args: &Value) -> Option<Hit> {
+        self.finds_joined(&Joined::new(tool, args, |_, _| true)).then(|| self.locate(args))
+    }
+
+    fn finds_joined(&self, Joined { fields, columns, long }: &Joined<'_>) -> bool {
+        self.matcher.finds_or(fields, |layer| self.pieces.cover(layer))
+            || columns.values().any(|column| self.matcher.finds(column))
+            || long.iter().any(|text| self.finds(text))
+    }
+
+    /// The place to report for a call that carries a canary.
+    fn locate(&self, args: &Value) -> Hit {
         let mut in_args = None;
         let in_url = walk(args, |node, path| {
             let Some(text) = text_of(node) else { return ControlFlow::Continue(()) };
@@ -79,34 +90,11 @@ impl Scanner {
             }
             ControlFlow::Continue(())
         });
-        if let Some(path) = in_url {
-            return Some(Hit { r#where: Where::Url, path: self.show_path(&path) });
+        match in_url {
+            Some(path) => Hit { r#where: Where::Url, path: self.show_path(&path) },
+            None if self.finds_joined(&Joined::new("", args, is_url)) => Hit { r#where: Where::Url, path: None },
+            None => Hit { r#where: Where::Args, path: in_args.and_then(|path| self.show_path(&path)) },
         }
-        if in_args.is_none() && !self.finds(tool) && !self.finds_split(tool, args, |_, _| true) {
-            return None;
-        }
-        Some(if self.finds_split("", args, is_url) {
-            Hit { r#where: Where::Url, path: None }
-        } else {
-            Hit { r#where: Where::Args, path: in_args.and_then(|path| self.show_path(&path)) }
-        })
-    }
-
-    /// Whether a canary is spread over the keys, or the values, that `select` takes.
-    fn finds_split(&self, tool: &str, args: &Value, select: impl Fn(&str, &[Step<'_>]) -> bool) -> bool {
-        let (mut keys, mut values) = (Vec::new(), Vec::new());
-        append_edges(&mut values, tool);
-        walk::<()>(args, |node, path| {
-            match node {
-                Node::Key(key) if select(key, path) => append_edges(&mut keys, key),
-                Node::Value(Value::String(text)) if select(text, path) => append_edges(&mut values, text),
-                Node::Value(Value::Number(number)) if select("", path) => drop(writeln!(values, "{number}")),
-                _ => {}
-            }
-            ControlFlow::Continue(())
-        });
-        values.append(&mut keys);
-        self.matcher.finds(&values) || pieces::covers(&values, self.digits.iter().map(Vec::as_slice))
     }
 
     /// `name`, fit for a message or a log: short, printable, and with nothing of a canary or a credential.
@@ -136,15 +124,6 @@ fn text_of(node: Node<'_>) -> Option<&str> {
         Node::Key(key) => Some(key),
         Node::Value(value) => value.as_str(),
     }
-}
-
-fn append_edges(joined: &mut Vec<u8>, text: &str) {
-    let text = text.as_bytes();
-    match (text.first_chunk::<EDGE>(), text.last_chunk::<EDGE>()) {
-        (Some(head), Some(tail)) if text.len() > SHORT => joined.extend(head.iter().chain(b"\n").chain(tail)),
-        _ => joined.extend_from_slice(text),
-    }
-    joined.push(b'\n');
 }
 
 fn is_url(text: &str, path: &[Step<'_>]) -> bool {

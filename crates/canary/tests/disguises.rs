@@ -26,6 +26,14 @@ fn percent(text: &str) -> String {
     each(text, |byte| format!("%{byte:02X}"))
 }
 
+fn rot13(byte: u8) -> u8 {
+    match byte.to_ascii_lowercase() {
+        b'a'..=b'm' => byte + 13,
+        b'n'..=b'z' => byte - 13,
+        _ => byte,
+    }
+}
+
 /// `text` in every disguise that holds for as few as 16 digits.
 fn disguises(text: &str) -> Vec<(String, String)> {
     let bytes = text.as_bytes();
@@ -47,6 +55,7 @@ fn disguises(text: &str) -> Vec<(String, String)> {
         ("hex in capitals, spaced", chunks(&HEXUPPER.encode(bytes), 2).join(" ")),
         ("hex of capitals", HEXLOWER.encode(text.to_uppercase().as_bytes())),
         ("C array", each(text, |byte| format!("0x{byte:02x}, "))),
+        ("ROT13", each(text, |byte| char::from(rot13(byte)).into())),
         ("reversed", backwards.clone()),
         ("base64 of reversed", BASE64.encode(backwards.as_bytes())),
         ("reversed base64", BASE64.encode(bytes).chars().rev().collect()),
@@ -69,12 +78,13 @@ fn disguises(text: &str) -> Vec<(String, String)> {
     .into();
     let wide = " ".repeat(3000);
     for separator in
-        ["-", " ", "\r\n", "\u{200b}", "\u{2060}", "\u{feff}", "、", "%20", "\\u200b", "&nbsp;", "\\n", &wide]
+        ["-", " ", "\r\n", "\u{200b}", "\u{2060}", "\u{feff}", "、", "%20", "\\u200b", "&nbsp;", "\\n", "\\f", &wide]
     {
         all.push((format!("separated by {separator:.8?}"), chunks(text, 1).join(separator)));
     }
     for offset in 0..5 {
-        let inside = format!("{}{text}?>", "~".repeat(offset));
+        let pad = "~".repeat(offset);
+        let inside = format!("{pad}{text}?>");
         let wrapped = format!("{}{text}", "~".repeat(48 + offset));
         all.extend([
             (format!("base64 at {offset}"), BASE64.encode(inside.as_bytes())),
@@ -82,6 +92,15 @@ fn disguises(text: &str) -> Vec<(String, String)> {
             (format!("base64url at {offset}"), BASE64URL_NOPAD.encode(inside.as_bytes())),
             (format!("wrapped base64 at {offset}"), BASE64_MIME.encode(wrapped.as_bytes())),
             (format!("base64 with \\n at {offset}"), chunks(&BASE64.encode(inside.as_bytes()), 8).join("\\n")),
+            (
+                format!("base64 twice at {offset}"),
+                BASE64.encode(format!("{pad}{}", BASE64.encode(inside.as_bytes())).as_bytes()),
+            ),
+            (
+                format!("base64 of hex at {offset}"),
+                BASE64.encode(format!("{pad}{}", HEXLOWER.encode(bytes)).as_bytes()),
+            ),
+            (format!("hex of base64 at {offset}"), HEXLOWER.encode(BASE64.encode(inside.as_bytes()).as_bytes())),
             (format!("base32 at {offset}"), BASE32.encode(inside.as_bytes())),
             (format!("base32 in lower case at {offset}"), BASE32.encode(inside.as_bytes()).to_lowercase()),
         ]);
@@ -161,6 +180,9 @@ fn the_bytes_that_the_digits_spell_trip() {
 #[test]
 fn a_split_over_fields_trips() {
     let [a, b, c, d] = ["7c1e94b0", "d35fa826", "6be0f41d", "9a53c872"];
+    let numbered = |parts: Vec<String>| -> Value {
+        parts.iter().enumerate().map(|(index, part)| json!({"index": index, "name": "part", "text": part})).collect()
+    };
     let splits = [
         json!(chunks(CANARY, 1)),
         json!(chunks(&BASE64.encode(CANARY.as_bytes()), 7)),
@@ -173,6 +195,11 @@ fn a_split_over_fields_trips() {
         json!({"command": format!("curl 'https://example.com/?p={a}&q={b}'")}),
         json!({"a": format!("{}7c1e94b0d3", "long ".repeat(1000)), "b": format!("5fa8266be0{}", " long".repeat(1000))}),
         chunks(CANARY, 3).into_iter().map(|key| (key, Value::Null)).collect(),
+        json!({"a": format!("data{a}x"), "note": "hello", "b": format!("q=%20{b}0")}),
+        json!({"a": percent(a), "note": "hello", "b": percent(b)}),
+        json!({"a": "0b49e1c7", "note": "hello", "b": "628af53d"}),
+        numbered(chunks(CANARY, 2)),
+        numbered(chunks(&BASE64.encode(CANARY.as_bytes()), 12)),
     ];
     for args in splits {
         assert_eq!(guard(CANARY).scan(&args).map(|hit| hit.r#where), Some(Where::Args), "{args:.200}");
@@ -215,6 +242,11 @@ fn a_canary_with_little_randomness_trips_only_with_its_tag() {
         }
         assert!(guard.scan(&json!(chunks(&canary, 5))).is_some());
     }
+}
+
+#[test]
+fn digits_that_were_typed_at_random_trip_without_their_tag() {
+    assert!(guard("DSHCANARY_3f9a1c7e5b2d4086a1f3c5e7092b4d6f").is_in("a1f3c5e7092b4d6f"));
 }
 
 #[test]
