@@ -18,6 +18,7 @@
 mod bounds;
 mod branches;
 mod config;
+mod dialects;
 mod echo;
 mod guard;
 mod hints;

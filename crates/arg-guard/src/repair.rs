@@ -4,7 +4,7 @@
 //! branch makes two match), so those are loosened too when anything under them was.
 
 use std::ops::ControlFlow;
-use std::{mem, ptr};
+use std::ptr;
 
 use guard_core::{Node, Step, walk};
 use jsonschema::Draft;
@@ -37,16 +37,7 @@ pub(crate) fn repair(source: &Value, draft: Draft, refs: Refs) -> (Value, Vec<St
     }
 }
 
-pub(crate) fn has_tuple_items(schema: &Value) -> bool {
-    has_keyword(schema, "items", Value::is_array)
-}
-
-/// Servers made from OpenAPI 3.0 allow null this way, and refusing it would block their valid calls.
-pub(crate) fn has_openapi_nullable(schema: &Value) -> bool {
-    has_keyword(schema, "nullable", |value| value == true)
-}
-
-fn has_keyword(schema: &Value, keyword: &str, test: impl Fn(&Value) -> bool) -> bool {
+pub(crate) fn has_keyword(schema: &Value, keyword: &str, test: impl Fn(&Value) -> bool) -> bool {
     let is_data = |step: &Step<'_>| matches!(step, Step::Key("const" | "default" | "enum" | "examples"));
     let found = walk(schema, |node, path| match node {
         Node::Value(value) if path.last() == Some(&Step::Key(keyword)) && test(value) && !path.iter().any(is_data) => {
@@ -87,7 +78,6 @@ impl Repair<'_> {
             loose.extend(is_loose.then_some(keyword.as_str()));
         }
         loosen_dependents(keywords, &mut kept, &loose);
-        self.modernize(&mut kept);
         (Value::Object(kept), !loose.is_empty())
     }
 
@@ -138,29 +128,6 @@ impl Repair<'_> {
             Refs::Local if is_pointer => points_to_schema(resource, fragment),
             Refs::Local if document.is_empty() => ["$anchor", "$dynamicAnchor", "$id"].into_iter().any(named),
             Refs::Local => has_keyword(self.root, "$id", |id| id.as_str().is_some_and(|id| id.ends_with(document))),
-        }
-    }
-
-    /// Rewrites idioms of other dialects, whose meaning is plain, in this draft's keywords.
-    fn modernize(&self, schema: &mut Map<String, Value>) {
-        if self.draft == Draft::Draft202012 && schema.get("items").is_some_and(Value::is_array) {
-            for (old, new) in [("items", "prefixItems"), ("additionalItems", "items")] {
-                if let Some(value) = schema.shift_remove(old) {
-                    schema.insert(new.into(), value);
-                }
-            }
-        }
-        if schema.get("nullable").is_some_and(|nullable| nullable == true) {
-            for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
-                let Some(value) = schema.get_mut(keyword) else { continue };
-                let mut options = match mem::take(value) {
-                    Value::Array(options) => options,
-                    one => vec![one],
-                };
-                options.retain(|option| *option != null);
-                options.push(null);
-                *value = options.into();
-            }
         }
     }
 

@@ -5,8 +5,8 @@ use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 use crate::bounds::{self, MAX_REFERENCE_DEPTH, METER, Meter};
-use crate::repair::{self, Refs};
-use crate::subschemas;
+use crate::repair::{self, Refs, has_keyword};
+use crate::{dialects, subschemas};
 
 /// Steps that one pattern may backtrack on one string. Past them, that pattern is not judged.
 const BACKTRACK_LIMIT: usize = 10_000;
@@ -15,8 +15,8 @@ const BACKTRACK_LIMIT: usize = 10_000;
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     source: Value,
-    /// What was compiled, if it is not `source`.
-    repaired: Option<Value>,
+    /// `source` in standard keywords, less what cannot be read.
+    compiled: Value,
     validator: Option<Validator>,
     /// The same validator with a step count, built for the first call that fails a schema with references.
     metered: OnceLock<Option<Validator>>,
@@ -39,17 +39,15 @@ impl Schema {
         source.as_object()?;
         let draft = draft_of(source);
         let follows = reference_depth <= MAX_REFERENCE_DEPTH;
-        if follows
-            && !repair::has_openapi_nullable(source)
-            && let validator @ Some(_) = build(source, draft)
-        {
-            return Some(Self { validator, ..Self::default() });
+        let standard = dialects::standardize(source, draft);
+        if follows && let validator @ Some(_) = build(&standard, draft) {
+            return Some(Self { compiled: standard, validator, ..Self::default() });
         }
         let attempts: &[Refs] = if follows { &[Refs::Local, Refs::Pointers, Refs::None] } else { &[Refs::None] };
         attempts.iter().find_map(|&refs| {
-            let (repaired, ignored) = repair::repair(source, draft, refs);
-            let validator = Some(build(&repaired, draft)?);
-            Some(Self { repaired: Some(repaired), validator, ignored, ..Self::default() })
+            let (compiled, ignored) = repair::repair(&standard, draft, refs);
+            let validator = Some(build(&compiled, draft)?);
+            Some(Self { compiled, validator, ignored, ..Self::default() })
         })
     }
 
@@ -74,8 +72,8 @@ impl Schema {
             return Some(validator.iter_errors(args).take(limit).collect());
         }
         let metered = self.metered.get_or_init(|| {
-            let mut schema = self.compiled().clone();
-            subschemas::add_to_each(&mut schema, METER);
+            let mut schema = self.compiled.clone();
+            subschemas::for_each(&mut schema, &|keywords| drop(keywords.insert(METER.into(), true.into())));
             build(&schema, validator.draft())
         });
         let metered = metered.as_ref()?;
@@ -84,17 +82,13 @@ impl Schema {
 
     /// The property names declared beside the keyword at `pointer`.
     pub(crate) fn properties_beside(&self, pointer: &str) -> Vec<&str> {
-        let owner = pointer.rsplit_once('/').and_then(|(owner, _)| self.compiled().pointer(owner));
+        let owner = pointer.rsplit_once('/').and_then(|(owner, _)| self.compiled.pointer(owner));
         let properties = owner.and_then(|owner| owner.get("properties")?.as_object());
         properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str).collect()
     }
-
-    fn compiled(&self) -> &Value {
-        self.repaired.as_ref().unwrap_or(&self.source)
-    }
 }
 
-/// The declared draft. Without one it is the latest, unless `items` is a tuple, which that draft no longer has.
+/// The declared draft. Without one it is the latest, unless its tuples are written as that draft no longer has them.
 fn draft_of(schema: &Value) -> Draft {
     let declared = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
     let drafts = [
@@ -106,7 +100,11 @@ fn draft_of(schema: &Value) -> Draft {
     ];
     match drafts.into_iter().find(|(name, _)| declared.contains(name)) {
         Some((_, draft)) => draft,
-        None if repair::has_tuple_items(schema) => Draft::Draft201909,
+        None if has_keyword(schema, "items", Value::is_array)
+            && !has_keyword(schema, "prefixItems", Value::is_array) =>
+        {
+            Draft::Draft201909
+        }
         None => Draft::Draft202012,
     }
 }

@@ -1,6 +1,6 @@
 //! Where a schema holds other schemas.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// How a keyword's value holds subschemas.
 pub(crate) enum Holds {
@@ -23,16 +23,18 @@ pub(crate) fn holds(keyword: &str, value: &Value) -> Holds {
     }
 }
 
-/// Adds `keyword` to `schema` and to every schema in it.
-pub(crate) fn add_to_each(schema: &mut Value, keyword: &str) {
+/// Calls `visit` on the keywords of `schema` and of every schema in it, innermost first.
+pub(crate) fn for_each(schema: &mut Value, visit: &impl Fn(&mut Map<String, Value>)) {
     let Value::Object(keywords) = schema else { return };
     for (name, value) in keywords.iter_mut() {
         match (holds(name, value), value) {
-            (Holds::One, one) => add_to_each(one, keyword),
-            (Holds::List, Value::Array(list)) => list.iter_mut().for_each(|item| add_to_each(item, keyword)),
-            (Holds::Map, Value::Object(map)) => map.values_mut().for_each(|member| add_to_each(member, keyword)),
-            _ => {}
+            (Holds::One, one) => for_each(one, visit),
+            (Holds::List, Value::Array(list)) => list.iter_mut().for_each(|item| for_each(item, visit)),
+            (Holds::Map, Value::Object(map)) => map.values_mut().for_each(|member| for_each(member, visit)),
+            _ if matches!(name.as_str(), "const" | "default" | "dependentRequired" | "$vocabulary") => {}
+            // A reference may lead under a keyword that no draft has, as in `#/components/schemas/Pet`.
+            (_, unknown) => for_each(unknown, visit),
         }
     }
-    keywords.insert(keyword.to_owned(), true.into());
+    visit(keywords);
 }

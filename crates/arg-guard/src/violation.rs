@@ -5,6 +5,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
+use crate::bounds::METER;
 use crate::schema::Schema;
 use crate::{branches, echo};
 
@@ -93,6 +94,11 @@ fn translate<'a>(error: &ValidationError<'_>, schema: &'a Schema, args: &'a Valu
         }
         Kind::FalseSchema if keyword.ends_with("/additionalProperties") && value.is_object() => {
             value.as_object().into_iter().flat_map(|object| object.keys()).take(MAX_ERRORS).map(unexpected).collect()
+        }
+        // As a branch of a union, these are never the closest. zod writes an optional value with `{"not": {}}`.
+        Kind::FalseSchema => mismatch(Vec::new(), Vec::new()),
+        Kind::Not { schema } if schema.as_object().is_some_and(|not| not.keys().all(|keyword| keyword == METER)) => {
+            mismatch(Vec::new(), Vec::new())
         }
         other => vec![Problem::Expected(expectation(other))],
     };

@@ -88,6 +88,7 @@ fn the_closest_branch() {
             "size": {"anyOf": [{"type": "string", "enum": ["s", "m"]}, {"type": "null"}]},
             "tags": {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
             "pet": {"oneOf": [{"$ref": "#/$defs/Cat"}, {"$ref": "#/$defs/Dog"}]},
+            "note": {"anyOf": [{"not": {}}, {"type": "string"}]},
             "count": {"oneOf": [{"type": "integer"}, {"minimum": 0}]},
         },
         "$defs": {"Cat": pet("cat", "lives"), "Dog": pet("dog", "tricks")},
@@ -101,6 +102,7 @@ fn the_closest_branch() {
         json!({"pet": {"kind": "dog", "lives": 9}}),
         json!({"pet": {"kind": "fish", "lives": 1}}),
         json!({"pet": "cat"}),
+        json!({"note": 1}),
         json!({"count": 1}),
     ];
     insta::assert_snapshot!(transcript("adopt", &schema, &calls));

@@ -45,9 +45,30 @@ fn every_draft_is_read_in_full() {
             json!("?"),
             json!(1),
         ),
-        (json!({"type": "string", "enum": ["a"], "nullable": true}), json!(null), json!("b")),
     ] {
         assert_eq!(holds(schema.clone(), good, bad), [""; 0], "{schema}");
+    }
+}
+
+#[test]
+fn the_idioms_of_real_servers_are_read_as_they_are_meant() {
+    let pets = json!({"schemas": {"Pet": {"type": "object"}, "Name": {"type": "string", "nullable": true}}});
+    let pet = json!({"$ref": "#/components/schemas/Pet"});
+    let int = json!({"type": "integer"});
+    for (part, good, bad) in [
+        (json!({"type": "string", "enum": ["a"], "nullable": true}), json!(null), json!("b")),
+        (json!({"allOf": [pet], "nullable": true}), json!(null), json!(1)),
+        (json!({"$ref": "#/components/schemas/Pet", "nullable": true}), json!(null), json!(1)),
+        (json!({"$ref": "#/components/schemas/Name"}), json!(null), json!(1)),
+        (json!({"$ref": "#/$defs/Page[用户 A]"}), json!(1), json!("1")),
+        (json!({"const": {"nullable": true, "type": "a"}}), json!({"nullable": true, "type": "a"}), json!(null)),
+        (json!({"type": ["object", "object"], "required": ["a", "a"]}), json!({"a": 1}), json!({})),
+        (json!({"prefixItems": [{"items": [int]}], "items": false}), json!([[1, "x"]]), json!([["x"]])),
+        (json!({"pattern": r"^[\w-.]+$"}), json!("a-b.c"), json!("a b")),
+        (json!({"pattern": r"^\<\d-\\>$"}), json!(r"<1-\>"), json!("1-")),
+    ] {
+        let schema = json!({"properties": {"default": part}, "components": pets, "$defs": {"Page[用户 A]": int}});
+        assert_eq!(holds(schema, json!({"default": good}), json!({"default": bad})), [""; 0], "{part}");
     }
 }
 
@@ -116,9 +137,9 @@ fn references_that_loop_chain_or_double_neither_hang_nor_overflow() {
 
 #[test]
 fn a_deep_value_under_a_recursive_union_is_judged_quickly() {
-    let branch =
-        |kind: &str| json!({"type": "object", "properties": {"child": {"$ref": "#"}, "kind": {"const": kind}}});
-    let schema = json!({"anyOf": [branch("a"), branch("b"), branch("c")]});
+    let node = json!({"$ref": "#/components/schemas/Node"});
+    let branch = |kind: &str| json!({"type": "object", "properties": {"child": node, "kind": {"const": kind}}});
+    let union = json!({"anyOf": [branch("a"), branch("b"), branch("c")]});
     let nest = |leaf| (0..120).fold(leaf, |child, _| json!({"child": child, "kind": "c"}));
-    holds(schema, nest(json!({})), nest(json!(1)));
+    holds(json!({"allOf": [node], "components": {"schemas": {"Node": union}}}), nest(json!({})), nest(json!(1)));
 }
