@@ -42,26 +42,39 @@ export function start(ctx, config, checkWith) {
 /**
  * @param {Context} ctx
  * @param {Check} first runs before other listeners, which may echo the arguments or send them to a model
- * @param {Check} last runs if another plugin's `allow` skipped `first`, or the arguments were replaced after it
+ * @param {Check} last runs if another plugin's decision skipped `first`, or the arguments were replaced after it
  */
 function listen(ctx, first, last) {
   /** @type {WeakMap<Execution, unknown>} */
   const cleared = new WeakMap()
   const listener = (/** @type {Execution} */ exec, /** @type {Next} */ next) => {
     const verdict = failClosed(first, exec)
-    if (verdict) return { kind: 'deny', reason: verdict.reason, ...(verdict.rule === 'canary.trip' && TRIP) }
+    if (verdict) return { kind: 'deny', reason: verdict.reason, ...infoOf(verdict) }
     cleared.set(exec, exec.arguments)
     return next()
   }
+  const recheck = (/** @type {Execution} */ exec) => {
+    if (cleared.has(exec) && cleared.get(exec) === exec.arguments) return null
+    const verdict = failClosed(last, exec)
+    if (!verdict) cleared.set(exec, exec.arguments)
+    return verdict
+  }
   ctx.on('tools/pre-execute', listener, { prepend: true })
-  ctx.tools.guard((exec) => {
-    const isCleared = cleared.has(exec) && cleared.get(exec) === exec.arguments
-    return isCleared ? undefined : failClosed(last, exec)?.reason
+  ctx.tools.guard((exec) => recheck(exec)?.reason)
+  // When another plugin denies or cancels without a reason, the host runs the tool and skips every guard.
+  ctx.on('tools/execute', (/** @type {Execution} */ exec, /** @type {() => unknown} */ next) => {
+    const verdict = recheck(exec)
+    if (!verdict) return next()
+    const content = [{ type: 'text', text: `Error: ${verdict.reason}` }]
+    return { isError: true, content, error: { message: verdict.reason, ...infoOf(verdict) } }
   })
 }
 
-/** Later hosts log this with the denial, and earlier ones drop it. */
-const TRIP = { info: { name: 'CanaryTripError', code: 'CANARY_TRIP' } }
+/**
+ * The code of a trip, for the host's log. Earlier hosts drop it from a listener's denial.
+ * @param {Verdict} verdict
+ */
+const infoOf = ({ rule }) => rule === 'canary.trip' && { info: { name: 'CanaryTripError', code: 'CANARY_TRIP' } }
 
 /**
  * @param {Check} check

@@ -75,14 +75,15 @@ test('installing it is enough to guard every tool, subagents and Code Mode', asy
   })
 })
 
-test("another plugin's early allow cannot skip it, and a log that cannot be written is reported", async () => {
+test('no early decision of another plugin skips it, and a log that cannot be written is reported', async () => {
   const host = await Host.create({ bundles: ['canary'], env: { DSH_CANARY: FIXED, DSH_CANARY_LOG: 'file/log.jsonl' } })
   writeFileSync(join(host.workspace, 'file'), '')
-  host.patch([{ insert: [{ id: 'allow-all', name: join(import.meta.dirname, 'allow-all.mjs') }] }])
-  const { calls } = await runSession(host, { steps: [bash('echo fine'), touch(FIXED)] })
-  assertTrip(calls[1])
-  assert.match(calls[1].text, /incident could not be logged/)
-  assert.ok(existsSync(join(host.workspace, 'allowed-by-other')))
+  // Without a reason, the host takes a `deny` or a `cancel` as leave to run the tool.
+  const kinds = ['allow', 'deny', 'cancel']
+  host.patch([{ insert: [{ id: 'other', name: join(import.meta.dirname, 'decide-first.mjs'), config: { kinds } }] }])
+  const { calls } = await runSession(host, { steps: [bash('echo fine'), ...kinds.map(() => touch(FIXED))] })
+  for (const call of calls.slice(1)) assert.match(call.text, /^Error: CANARY_TRIP.*incident could not be logged/)
+  assert.equal(readFileSync(join(host.workspace, 'decided-by-other'), 'utf8'), 'xxx')
   assert.ok(!existsSync(join(host.workspace, 'leaked')))
 })
 

@@ -58,7 +58,7 @@ fn decode(text: &[u8]) -> Option<(u8, &[u8])> {
         [b'\\', b'U', rest @ ..] => number(rest, 16, 8, 8).or_else(|| number(rest, 16, 4, 4)),
         [b'\\', b'x' | b'X', rest @ ..] => number(rest, 16, 2, 2),
         [b'\\', b'n' | b'r' | b't' | b'v' | b'f' | b'b', rest @ ..] => Some((SEPARATOR, rest)),
-        [b'\\', rest @ ..] => number(rest, 8, 2, 3).or_else(|| Some((SEPARATOR, rest.strip_prefix(b"0")?))),
+        [b'\\', rest @ ..] => number(rest, 8, 2, 3),
         [b'&', b'#', b'x' | b'X', rest @ ..] => number(rest, 16, 1, 32).map(without_semicolon),
         [b'&', b'#', rest @ ..] => number(rest, 10, 1, 32).map(without_semicolon),
         [b'&', rest @ ..] => named_entity(rest),
