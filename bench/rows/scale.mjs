@@ -38,7 +38,7 @@ export default function () {
   const check = ({ config = '{}', ...call }) => {
     const argv = ['sh', '-c', CAPS, 'sh', program('dsh-guard'), 'check', '--config', write(join(dir, 'config.yaml'), config)]
     const [result] = runProcesses([{ input: write(join(dir, 'call'), JSON.stringify(call)), output, argv }], cwd)
-    const { decision, rule } = result.ok ? JSON.parse(readFileSync(output, 'utf8')) : { decision: 'KILLED', rule: 'a cap' }
+    const { decision, rule } = JSON.parse(readFileSync(output, 'utf8') || '{"decision":"KILLED","rule":"a cap"}')
     return { ...result, cell: `${duration(result.ms)}, ${megabytes(result.mb)}`, verdict: `${decision} (${rule})` }
   }
 
@@ -47,6 +47,17 @@ export default function () {
     const growth = results[2].ms / results[1].ms
     const isLinear = results.every(({ ok }) => ok) && growth <= 20
     return [name, ...results.map(({ cell }) => cell), results[2].verdict, times(growth), against('linear', isLinear)]
+  }))
+
+  const nested = (depth, inner, wrap) => Array.from({ length: depth }).reduce(wrap, inner)
+  const excessive = {
+    '17 MB of arguments': SHAPES['a harmless write'](17 * 2 ** 20),
+    'JSON 200 deep': { tool: 'todo_write', args: nested(200, [], (inner) => [inner]) },
+    'shell 1,000 deep': bash(nested(1000, 'true', (inner) => `echo $(${inner})`)),
+  }
+  table(['past a limit', 'cost', 'verdict'], Object.entries(excessive).map(([name, call]) => {
+    const { cell, verdict } = check(call)
+    return [name, cell, verdict]
   }))
 
   plantTree(join(cwd, 'tree'), 1e6)

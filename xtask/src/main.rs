@@ -63,6 +63,9 @@ enum Task {
         data: PathBuf,
         /// The rows to measure [default: every one]
         rows: Vec<bench::Row>,
+        /// Also puts the tables into docs/benchmarks.md
+        #[arg(long)]
+        write: bool,
     },
     /// Runs `cargo check` for macOS and Windows
     CrossCheck,
@@ -90,7 +93,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Test { suites } => test::test(&suites),
         Task::Install { name, profile: dsh_profile, dev } => install::install(name, &dsh_profile, profile(dev)),
         Task::Release { name } => release::release(name),
-        Task::Bench { data, rows } => bench::bench(&data, &rows),
+        Task::Bench { data, rows, write } => bench::bench(&data, &rows, write),
         Task::CrossCheck => cross::check(),
         Task::Bundle { names, dev } => {
             for tarball in bundle::pack(Bundle::or_every(&names), profile(dev))? {
