@@ -18,7 +18,7 @@ pub enum Suite {
     Rust,
     /// The bundles, in the real DSH
     Host,
-    /// The hooks, in the real Claude Code and Codex
+    /// The hooks, in the real Claude Code and Codex, and the review page in Chromium
     Clients,
     /// Installs outside the checkout, which build everything once more
     Install,
@@ -80,6 +80,8 @@ fn host() -> Result<()> {
 
 fn clients() -> Result<()> {
     let node = Node::find()?;
+    node.install_pin("tools")?;
+    need_chromium()?;
     let tests = "crates/guard-cli/tests/clients";
     step("Installing the pinned Claude Code and Codex", || node.pnpm_install(&root().join(tests)))?;
     // The same features as the Rust tests have, so that their build is reused.
@@ -94,7 +96,7 @@ fn install() -> Result<()> {
     step("The installs outside the checkout", || run(&mut node_test(&node, "bundles/test/outside.mjs")))
 }
 
-/// The web app's tests drive a browser. As root on Debian, which is a container or CI, it is installed.
+/// Some tests drive a browser. As root on Debian, which is a container or CI, it is installed.
 fn need_chromium() -> Result<()> {
     let names = ["chromium", "chromium-browser", "google-chrome"];
     if std::env::var_os("CHROMIUM").is_some() || names.iter().any(|name| find_in(&path(), name).is_some()) {

@@ -3,10 +3,12 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use automode::Automode;
 use host_adapter::{Config, Guards, Machine, Waterfall};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Track;
 
 use crate::endpoint::completions_url;
 use crate::input::read_text;
@@ -74,7 +76,15 @@ pub fn is_absent(error: &std::io::Error) -> bool {
 pub fn from_yaml<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
     // Loose booleans would read `reasoningLevel: off` as false, and a snippet in an error could show a canary.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    Ok(serde_saphyr::from_str_with_options::<Option<T>>(text, options)?.unwrap_or_default())
+    let mut track = Track::new();
+    let read = serde_saphyr::with_deserializer_from_str_with_options(text, options, |yaml| {
+        Option::<T>::deserialize(serde_path_to_error::Deserializer::new(yaml, &mut track))
+    });
+    let read = read.map_err(|error| anyhow!(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)));
+    match (read, track.path()) {
+        (Err(error), key) if key.iter().next().is_some() => Err(error).context(key),
+        (read, _) => Ok(read?.unwrap_or_default()),
+    }
 }
 
 fn parse(text: &str) -> Result<Config> {

@@ -96,7 +96,9 @@ pub fn yaml(suggestions: &[Suggestion]) -> String {
     if suggestions.is_empty() {
         return String::new();
     }
-    let mut yaml = "auto-mode:\n  allow:\n    - $defaults\n".to_owned();
+    let mut yaml =
+        "# If your config has an auto-mode section, merge this into it.\nauto-mode:\n  allow:\n    - $defaults\n"
+            .to_owned();
     for Suggestion { allow, reviews, approved, .. } in suggestions {
         let comment = if *approved == 0 { "# " } else { "" };
         let _ = writeln!(yaml, "    {comment}- {}  # reviews: {reviews}, approved: {approved}", Value::from(&**allow));

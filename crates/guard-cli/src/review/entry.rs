@@ -47,9 +47,9 @@ pub fn shown(text: &str) -> String {
     printable(&excerpt(text, SHOWN_CHARS)).into_owned()
 }
 
-/// The record's call in a line: its command or path, or else all of its arguments.
+/// The record's call, cut and redacted: its command or path, or else all of its arguments.
 pub fn call_text(record: &Record) -> String {
     let Some(call) = &record.call else { return String::new() };
     let main = ["command", "file_path", "url"].iter().find_map(|name| call.args.get(name)?.as_str());
-    main.map_or_else(|| shown(&call.args.to_string()), shown)
+    main.map_or_else(|| excerpt(&call.args.to_string(), SHOWN_CHARS), |text| excerpt(text, SHOWN_CHARS))
 }

@@ -80,7 +80,7 @@ function drawTable(rows, decisions) {
   byId('rows').replaceChildren(...found.slice(0, ROWS_DRAWN).map(tableRow))
   const notes = [`${found.length} of ${rows.length} match.`]
   if (found.length > ROWS_DRAWN) notes.push(`The newest ${ROWS_DRAWN} are shown.`)
-  if (decisions > rows.length) notes.push(`This table holds the newest of ${decisions} decisions; the charts count them all.`)
+  if (decisions > rows.length) notes.push(`This table holds the newest allowed and the newest stopped calls; the charts count all ${decisions}.`)
   byId('count').textContent = notes.join(' ')
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use automode::Record;
-use guard_core::open_private;
+use guard_core::{open_private, printable};
 use serde_json::{Value, json};
 
 use super::entry::{Outcome, call_text, shown};
@@ -14,20 +14,26 @@ use super::summary::Summary;
 
 const MAX_ROWS: usize = 5000;
 
-/// The newest decisions, for the page's table.
+/// The newest decisions, for the page's table. The many allowed calls do not push out the few that were stopped.
 #[derive(Default)]
 pub struct Page {
-    newest: VecDeque<(Record, Outcome)>,
+    allowed: VecDeque<(u64, Record, Outcome)>,
+    stopped: VecDeque<(u64, Record, Outcome)>,
+    seen: u64,
 }
 
 impl Page {
     pub fn add(&mut self, record: Record, outcome: Outcome) {
-        self.newest.truncate(MAX_ROWS - 1);
-        self.newest.push_front((record, outcome));
+        let newest = if outcome == Outcome::Allowed { &mut self.allowed } else { &mut self.stopped };
+        newest.truncate(MAX_ROWS - 1);
+        newest.push_front((self.seen, record, outcome));
+        self.seen += 1;
     }
 
     pub fn write(&self, path: &Path, summary: &Summary, yaml: &str) -> io::Result<()> {
-        let rows: Vec<_> = self.newest.iter().map(|(record, outcome)| row(record, *outcome)).collect();
+        let mut newest: Vec<_> = self.allowed.iter().chain(&self.stopped).collect();
+        newest.sort_by_key(|(position, ..)| std::cmp::Reverse(position));
+        let rows: Vec<_> = newest.into_iter().map(|(_, record, outcome)| row(record, *outcome)).collect();
         let data = json!({ "span": summary.span(), "figures": summary.figures(), "summary": summary, "yaml": yaml, "rows": rows });
         // With no `<` in it, the data cannot end its element or open a comment.
         let data = data.to_string().replace('<', "\\u003c");
@@ -47,7 +53,7 @@ fn row(record: &Record, outcome: Outcome) -> Value {
         "tier": shown(&record.tier),
         "rule": shown(&record.rule),
         "tool": shown(&record.tool),
-        "call": call_text(record),
+        "call": call_text(record).split('\n').map(printable).collect::<Vec<_>>().join("\n"),
         "detail": shown(&record.detail),
     })
 }

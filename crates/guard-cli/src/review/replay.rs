@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use automode::{Automode, LoggedCall, Record};
+use guard_core::printable;
 use host_adapter::{Call, Decision, Place, Request, Session, Verdict};
 use serde::{Serialize, Serializer};
 
@@ -51,8 +52,8 @@ impl Replay {
         }
         self.changed += 1;
         let also_under_present_config = judge(present, &record.tool, call).decision == to;
-        let change =
-            Change { also_under_present_config, from, to, rule, tool: shown(&record.tool), call: call_text(record) };
+        let (tool, call) = (shown(&record.tool), printable(&call_text(record)).into_owned());
+        let change = Change { also_under_present_config, from, to, rule, tool, call };
         if self.changes.len() < MAX_CHANGES || self.changes.contains_key(&change) {
             *self.changes.entry(change).or_default() += 1;
         }

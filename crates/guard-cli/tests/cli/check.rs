@@ -79,6 +79,8 @@ fn a_config_that_cannot_be_used_is_an_error_that_names_the_cause() {
         ("auto-mode:\n  denny: []", "denny"),
         ("auto-mode:\n  deny: ['(open']", "(open"),
         ("auto-mode:\n  failClosed: maybe", "line 2"),
+        ("auto-mode:\n  timeoutMs: soon", "auto-mode.timeoutMs"),
+        ("auto-mode: {}\n---\nauto-mode: {deny: [ls]}", "document"),
         ("auto-mode:\n  deny: [a]\n  deny: [b]", "deny"),
         ("auto-mode:\n  classifier: {baseUrl: 'localhost:8080'}", "baseUrl"),
         ("auto-mode:\n  classifier: {apiKeyEnv: sk-hunter2}", "apiKeyEnv"),

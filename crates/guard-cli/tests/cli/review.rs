@@ -6,6 +6,11 @@ use crate::home::*;
 
 const DECISIONS: &str = include_str!("decisions.jsonl");
 
+fn rows(page: &str) -> Vec<Value> {
+    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+    serde_json::from_str::<Value>(data).unwrap()["rows"].as_array().unwrap().clone()
+}
+
 #[test]
 fn a_log_of_both_plugins_with_a_torn_line_is_summarised() {
     let home = Home::new();
@@ -50,8 +55,17 @@ fn logged_text_stays_text_in_the_page_and_the_terminal() {
     );
     let page = home.read("app/r.html");
     assert!(!page.contains("<img") && !page.contains(&token) && !page.contains("http:") && !page.contains("https:"));
-    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
-    assert_eq!(serde_json::from_str::<Value>(data).unwrap()["rows"][0]["call"], markup);
+    assert_eq!(rows(&page)[0]["call"], markup);
+}
+
+#[test]
+fn allowed_calls_do_not_push_a_stopped_one_off_the_page() {
+    let home = Home::new();
+    let line = |event, command| format!("{}\n", json!({ "event": event, "call": { "args": { "command": command } } }));
+    home.write(LOG, line("pre-execute-deny", "two\nlines") + &line("pre-execute-allow", SAFE).repeat(6000));
+    home.run(&["review", "--html", "r.html"]);
+    let rows = rows(&home.read("app/r.html"));
+    assert_eq!((rows.len(), &rows[5000]["call"]), (5001, &json!("two\nlines")));
 }
 
 #[test]

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import { startModel } from './model.mjs'
 
-const GUARD = process.env.DSH_GUARD ?? join(import.meta.dirname, '../../../../target/debug/dsh-guard')
+export const GUARD = process.env.DSH_GUARD ?? join(import.meta.dirname, '../../../../target/debug/dsh-guard')
 const CLAUDE = join(import.meta.dirname, 'node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs')
 const CODEX = join(import.meta.dirname, 'node_modules/@openai/codex/bin/codex.js')
 const MCP_SERVER = join(import.meta.dirname, 'mcp-server.mjs')
