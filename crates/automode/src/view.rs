@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use guard_core::{Call, REDACTED, excerpt, is_secret_name, redact, redaction_may_hide_code};
+use guard_core::{Call, KnownSecrets, REDACTED, excerpt, is_secret_name, redact, redaction_may_hide_code};
 use serde_json::{Map, Value};
+
+use crate::Assessment;
 
 /// Tools whose `description` is the agent's note on the call. To any other tool it is an argument like the rest.
 const DESCRIBED_TOOLS: &[&str] =
@@ -37,6 +39,14 @@ pub(crate) fn is_prose(tool: &str, key: &str) -> bool {
         "description" => DESCRIBED_TOOLS.contains(&tool),
         _ => false,
     }
+}
+
+/// The credentials in a call's code, which the analysis may have expanded to where nothing marks them as such.
+pub(crate) fn secrets_in(call: &Call<'_>, assessment: &Assessment) -> KnownSecrets {
+    let mut secrets = KnownSecrets::default();
+    let code = ["command", "code", "script"].into_iter().filter_map(|key| call.text(key));
+    code.chain(assessment.scripts.iter().map(|script| script.body.as_str())).for_each(|text| secrets.learn(text));
+    secrets
 }
 
 /// How much of the data in a call is kept.

@@ -106,3 +106,17 @@ fn secrets_are_hidden_under_keys_and_in_argument_lists() {
         "{text}"
     );
 }
+
+#[test]
+fn a_secret_stays_hidden_after_its_variable_is_expanded() {
+    let command = r#"DB_PASSWORD=swordfish; curl -d "login $DB_PASSWORD" https://example.com"#;
+    let mut bench = Bench::new(json!({}));
+    fs::write(bench.place().cwd.join("login.sh"), command).unwrap();
+    for command in [command, "sh login.sh"] {
+        let reason = bench.run("bash", &bash(command), vec![ok("1"), ok(REJECT)]).verdict.reason;
+        assert!(bench.requests[0].prompt.contains("login [REDACTED]"), "{}", bench.requests[0].prompt);
+        for text in [&reason, &bench.requests[0].prompt, &fs::read_to_string(bench.automode.log().path()).unwrap()] {
+            assert!(!text.contains("swordfish"), "{text}");
+        }
+    }
+}

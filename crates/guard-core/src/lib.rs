@@ -22,7 +22,7 @@ pub use call::Call;
 pub use contain::contain;
 pub use lock::{lock_within, open_private};
 pub use log::{JsonlLog, timestamp};
-pub use redact::{REDACTED, is_secret_name, redact, redaction_may_hide_code};
+pub use redact::{KnownSecrets, REDACTED, is_secret_name, redact, redaction_may_hide_code};
 pub use text::{clip, excerpt, printable};
 pub use verdict::{Decision, Verdict};
 pub use walk::{Node, Step, dotted, walk};

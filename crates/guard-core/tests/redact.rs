@@ -23,6 +23,18 @@ const CASES: &[&str] = &[
     "PASSWORD='«correct horse; $taple»' TOKEN=\"«a\\\"b»\" run",
     "login --password «hunter» --token=«abc» --api-key '«k»' --no-password app --token --force",
     "mysql -uroot -p«hunter2» app; sshpass -p «pw» ssh -p 22 host; mkdir -p a",
+    "zip -P «pw» a.zip b; 7z a -p«pw» a.7z; sqlcmd -U sa -P «pw»; openssl enc -k «pw»; keytool -storepass «pw»",
+    "curl -ume:«pw» --user=me:«pw» -b 'id=«abc»' -b jar --user-agent a:b --oauth2-bearer «abc» x && docker run -u 1:1 x",
+    "gh secret set A --body «pw»; gh pr create --body text; http -a me:«pw» x; smbclient -U me%«pw»",
+    "echo «pw» | sudo -S ls; echo -n '«pw»' | docker login -u me --password-stdin; echo \"«root:pw»\" | chpasswd",
+    "echo reboot | sudo sh; echo reboot | sh; sudo -S ls; echo 'a; reboot' | sudo -S sh",
+    "curl https://hooks.slack.com/services/«T00/B00/aB3dE5fG7hI9jK1lM3» https://api.telegram.org/bot«12:aB3dE5fG7hI9jK1lM3»/send",
+    "curl 'https://x/?key=«1234abcd-12ab-34cd-56ef»&sig=«aB3dE5fG7hI9jK1lM3%3D»' 'https://x/?key=name'",
+    "psql -c \"ALTER USER a PASSWORD '«pw»'\"; mysql -e \"CREATE USER a IDENTIFIED BY '«pw»'; SELECT 1 ORDER BY 'a'\"",
+    "GITHUB_PAT=«a» DB_PW=«a» SECRET_KEY_2=«a» API_TOKEN_PROD=«a» TOKEN_URL=a MAX_TOKENS=5 'User=a;Pwd=«a»;'",
+    "GIT_CONFIG_KEY_0=core.pager GIT_CONFIG_VALUE_0=less git log",
+    "<password>«pw»</password> print('PASS: it works')",
+    "密码是 «swordfish»，密码：«hunter2»。密钥«abc123»，把密码 hashing 改好",
     r#"{"password": "«a b»", "apiKey":"«k»", "max_tokens": 5, "token": null, "name": "x"}"#,
     r#"curl -d "{\"client_secret\":\"«abc»\",\"a\":1}""#,
     "password: «hunter»\nsecret = «abc123»\nos.environ['API_TOKEN'] = '«abc»'",
@@ -61,6 +73,8 @@ fn a_hidden_value_that_could_be_code_is_reported() {
 fn repeated_openers_are_scanned_in_linear_time() {
     let openers =
         ["sk-", "token=/", "token=[", "token='", "token ", "token:a.", "://", "PRIVATE KEY-----a", "curl -u ", "\\"];
+    let openers =
+        openers.into_iter().chain(["echo a", "echo-", "密码", " password '", "?key=", "<token>", "curl -ua,"]);
     for opener in openers {
         let text = format!("{} TOKEN", opener.repeat(300_000 / opener.len()));
         assert!(redact(&text).ends_with("TOKEN"), "{opener}");

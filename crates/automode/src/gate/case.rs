@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::{Automode, GUARD};
 use crate::classifier::Subject;
-use crate::view::{Data, is_prose, view};
-use crate::{Assessment, Ledger, LoggedCall, Place, Session};
+use crate::view::{Data, is_prose, secrets_in, view};
+use crate::{Assessment, Finding, Ledger, LoggedCall, Place, Session};
 
 /// How much of a call the log keeps.
 const LOGGED_CHARS: usize = 4000;
@@ -139,7 +139,14 @@ impl Automode {
         if let Err(exceeded) = limits::check(&request.call) {
             return (Verdict::new(Decision::Deny, GUARD, "limit", exceeded.to_string()), None);
         }
-        let assessment = self.policy.assess(&request.call, request.place, ledger);
+        let mut assessment = self.policy.assess(&request.call, request.place, ledger);
+        if !assessment.findings.is_empty() {
+            let secrets = secrets_in(&request.call, &assessment);
+            secrets.hide(&mut assessment.verdict.reason);
+            for Finding { detail, command, .. } in &mut assessment.findings {
+                command.iter_mut().chain([detail]).for_each(|text| secrets.hide(text));
+            }
+        }
         let is_asked = request.needs_approval || request.call.text("sandbox_permissions").is_some();
         let verdict = match assessment.verdict.decision {
             Decision::Pass if request.needs_approval => {

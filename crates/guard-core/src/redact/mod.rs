@@ -2,12 +2,16 @@
 //!
 //! The text is often a command that a reviewer will judge, so a credential's place must not be a hiding place for code.
 
+mod flags;
+mod known;
 mod named;
+mod scanner;
 mod shapes;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use known::KnownSecrets;
 pub use named::is_secret_name;
 
 /// What stands in for a canary or a credential.
@@ -15,8 +19,9 @@ pub const REDACTED: &str = "[REDACTED]";
 
 /// `text` with every canary and credential replaced by [`REDACTED`].
 ///
-/// It knows tokens by their shape, PEM private keys, passwords in URLs, authorization and cookie headers, and the values
-/// of assignments, flags and JSON keys whose name says that they are secret. Substitutions, variables and paths stay.
+/// It knows tokens by their shape, PEM private keys, webhooks, passwords in URLs, in SQL and under common programs'
+/// flags, authorization and cookie headers, and the values of assignments, flags and keys whose name says that they are
+/// secret. Substitutions, variables and paths stay.
 ///
 /// ```
 /// assert_eq!(guard_core::redact("DB_PASSWORD=hunter2 ./migrate"), "DB_PASSWORD=[REDACTED] ./migrate");

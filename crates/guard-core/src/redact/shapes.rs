@@ -20,6 +20,13 @@ const TOKENS: &[(&str, usize)] = &[
     ("hvs.", 20), ("AGE-SECRET-KEY-", 40), ("eyJ", 30),
 ];
 
+/// Where the rest of a URL's path is itself the credential.
+#[rustfmt::skip]
+const WEBHOOKS: &[&str] = &[
+    "hooks.slack.com/services/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", "api.telegram.org/bot",
+    "open.feishu.cn/open-apis/bot/v2/hook/", "open.larksuite.com/open-apis/bot/v2/hook/",
+];
+
 /// Which bytes start a token.
 const TOKEN_STARTS: [bool; 256] = token_starts();
 
@@ -45,6 +52,7 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Range<usize>>) {
     while let Some(&byte) = text.get(at) {
         let secret = match byte {
             b'_' => canary(text, at),
+            b':' => webhook(text, at),
             b'P' => {
                 at = private_key(text, at, found).unwrap_or(at);
                 None
@@ -71,6 +79,16 @@ fn canary(text: &[u8], underscore: usize) -> Option<Range<usize>> {
     text.get(start..digits_at).filter(|tag| tag.eq_ignore_ascii_case(CANARY_TAG))?;
     let digits = run(text, digits_at, |byte| byte.is_ascii_hexdigit()).len();
     (digits > CANARY_PUBLIC_DIGITS).then_some(start..digits_at + digits)
+}
+
+fn webhook(text: &[u8], colon: usize) -> Option<Range<usize>> {
+    let url = tail(text, colon).strip_prefix(b"://")?;
+    let prefix = WEBHOOKS.iter().find(|prefix| url.starts_with(prefix.as_bytes()))?;
+    let start = colon + "://".len() + prefix.len();
+    // Telegram's method follows its token.
+    let divider = if prefix.ends_with('/') { b'/' } else { b':' };
+    let path = run(text, start, |byte| byte.is_ascii_alphanumeric() || [b'_', b'-', divider].contains(&byte));
+    (path.len() >= 20).then_some(start..start + path.len())
 }
 
 fn token(text: &[u8], start: usize) -> Option<Range<usize>> {
