@@ -18,7 +18,7 @@ pub enum Suite {
     Rust,
     /// The bundles, in the real DSH
     Host,
-    /// The hooks, in the real Claude Code and Codex, and the review page in Chromium
+    /// The command line, with the real Claude Code, Codex, DSH and Chromium
     Clients,
     /// Installs outside the checkout, which build everything once more
     Install,
@@ -79,9 +79,10 @@ fn host() -> Result<()> {
 }
 
 fn clients() -> Result<()> {
-    let node = Node::find()?;
+    let node = Node::with_host()?;
     node.install_pin("tools")?;
     need_chromium()?;
+    bundle::pack(&[Bundle::All], Profile::Dev)?;
     let tests = "crates/guard-cli/tests/clients";
     step("Installing the pinned Claude Code and Codex", || node.pnpm_install(&root().join(tests)))?;
     // The same features as the Rust tests have, so that their build is reused.

@@ -8,7 +8,7 @@ use automode::Automode;
 use host_adapter::{Config, Guards, Machine, Waterfall};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_path_to_error::Track;
+use serde_path_to_error::{Segment, Track};
 
 use crate::endpoint::completions_url;
 use crate::input::read_text;
@@ -82,7 +82,9 @@ pub fn from_yaml<T: DeserializeOwned + Default>(text: &str) -> Result<T> {
     });
     let read = read.map_err(|error| anyhow!(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)));
     match (read, track.path()) {
-        (Err(error), key) if key.iter().next().is_some() => Err(error).context(key),
+        (Err(error), key) if key.iter().next_back().is_some_and(|last| !matches!(last, Segment::Unknown)) => {
+            Err(error).context(key)
+        }
         (read, _) => Ok(read?.unwrap_or_default()),
     }
 }
