@@ -1,6 +1,6 @@
 //! Rewrites the idioms that real servers write, and whose meaning is plain, in the keywords of a schema's draft.
 //!
-//! Read to the letter, each of them would refuse valid calls or leave a part unchecked.
+//! Read to the letter, each of them would refuse valid calls, leave a part unchecked or take too long.
 
 use std::collections::HashSet;
 use std::mem;
@@ -15,6 +15,9 @@ use crate::subschemas;
 const NOT_IN_FRAGMENT: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'[').add(b']').add(b'^').add(b'{').add(b'|').add(b'}');
 
+/// A pattern that backtracks may read the whole string at each step, so a longer one is not judged by it.
+const MAX_BACKTRACKED: usize = 1024;
+
 pub(crate) fn standardize(schema: &Value, draft: Draft) -> Value {
     let mut standard = schema.clone();
     subschemas::for_each(&mut standard, &|keywords| {
@@ -23,6 +26,9 @@ pub(crate) fn standardize(schema: &Value, draft: Draft) -> Value {
         }
         if let Some(Value::String(pattern)) = keywords.get_mut("pattern") {
             *pattern = as_javascript_reads(pattern);
+            if backtracks(pattern) {
+                keep_pattern_to_short_strings(keywords);
+            }
         }
         for keyword in ["required", "type"] {
             if let Some(Value::Array(names)) = keywords.get_mut(keyword) {
@@ -60,6 +66,17 @@ fn allow_null(keywords: &mut Map<String, Value>) {
     let others: Map<_, _> = others.filter_map(|keyword| keywords.shift_remove_entry(keyword)).collect();
     if !others.is_empty() {
         keywords.insert("anyOf".into(), json!([others, {"type": "null"}]));
+    }
+}
+
+fn backtracks(pattern: &str) -> bool {
+    ["(?=", "(?!", "(?<=", "(?<!", r"\k<", r"\1"].iter().any(|opening| pattern.contains(opening))
+}
+
+fn keep_pattern_to_short_strings(keywords: &mut Map<String, Value>) {
+    let pattern = keywords.shift_remove("pattern");
+    if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
+        all.push(json!({"if": {"maxLength": MAX_BACKTRACKED}, "then": {"pattern": pattern}}));
     }
 }
 

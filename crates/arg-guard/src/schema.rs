@@ -18,7 +18,7 @@ pub(crate) struct Schema {
     /// `source` in standard keywords, less what cannot be read.
     compiled: Value,
     validator: Option<Validator>,
-    /// The same validator with a step count, built for the first call that fails a schema with references.
+    /// The same validator with a step count, built for the first call that fails.
     metered: OnceLock<Option<Validator>>,
     reference_depth: usize,
     ignored: Vec<String>,
@@ -63,14 +63,11 @@ impl Schema {
         self.reference_depth
     }
 
-    /// The first `limit` errors in `args`. It is `None` if there are some, and listing them would take too long.
+    /// The first `limit` errors in `args`, or the first alone if listing them would take too long. `None` is some error.
     pub(crate) fn errors<'a>(&'a self, args: &'a Value, limit: usize) -> Option<Vec<ValidationError<'a>>> {
         let Some(validator) = self.validator.as_ref().filter(|validator| !validator.is_valid(args)) else {
             return Some(Vec::new());
         };
-        if self.reference_depth == 0 {
-            return Some(validator.iter_errors(args).take(limit).collect());
-        }
         let metered = self.metered.get_or_init(|| {
             let mut schema = self.compiled.clone();
             subschemas::for_each(&mut schema, &|keywords| drop(keywords.insert(METER.into(), true.into())));
@@ -78,6 +75,7 @@ impl Schema {
         });
         let metered = metered.as_ref()?;
         bounds::metered(args, || metered.iter_errors(args).take(limit).collect())
+            .or_else(|| bounds::metered(args, || metered.validate(args).err().into_iter().collect()))
     }
 
     /// The property names declared beside the keyword at `pointer`.

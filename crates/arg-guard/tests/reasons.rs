@@ -133,3 +133,11 @@ fn a_closed_object_without_properties_names_each_extra_one() {
             .ends_with("t.a: unexpected property\nt.b: unexpected property\n")
     );
 }
+
+#[test]
+fn a_value_with_too_many_faults_to_list_gets_the_first() {
+    let schema = json!({"additionalProperties": {"items": {"type": "string"}}});
+    let reason = |args| transcript("t", &schema, &[args]).lines().skip(1).collect::<String>();
+    assert_eq!(reason(json!({"a": vec![0; 100_000]})), "=> t.a[0]: expected string, got number (0)");
+    assert!(reason(json!({"k".repeat(1 << 20): vec![0; 10_000]})).ends_with("k…[0]: expected string, got number (0)"));
+}

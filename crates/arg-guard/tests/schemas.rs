@@ -112,6 +112,11 @@ fn a_pattern_that_backtracks_without_end_is_not_judged() {
 }
 
 #[test]
+fn a_pattern_that_looks_ahead_is_not_judged_on_a_long_string() {
+    holds(json!({"pattern": "(?=.*x)a"}), json!("a".repeat(1 << 20)), json!("a".repeat(1024)));
+}
+
+#[test]
 fn references_that_loop_chain_or_double_neither_hang_nor_overflow() {
     let defs = |count: usize, link: fn(Value) -> Value| -> Value {
         let next = |index: usize| json!({"$ref": format!("#/$defs/d{}", index + 1)});
