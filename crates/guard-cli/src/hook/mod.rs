@@ -71,3 +71,11 @@ fn answer(agent: Agent, config: &ConfigFile) -> Reply {
 fn denial(cause: &str) -> Reply {
     Answer::Deny(format!("dsh-guard denied this call: {}.", safe(cause))).into()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_unwinder_that_the_build_script_links_lets_a_panic_be_contained() {
+        assert_eq!(super::contain(|| std::panic::resume_unwind(Box::new(()))), None::<()>);
+    }
+}
