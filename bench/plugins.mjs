@@ -1,6 +1,8 @@
 // The `all` bundle's three plugins on a stand-in host whose sessions are all in auto mode.
 import { importBundle, stubContext } from '../rig/stub.mjs'
 
+const MODULES = ['all/canary.js', 'all/arg-guard.js', 'automode/index.js']
+
 export const BASH_SCHEMA = {
   type: 'object',
   properties: {
@@ -16,16 +18,16 @@ export const BASH_SCHEMA = {
 }
 
 /** Gives a function that takes one command through every listener of the bundle, and runs nothing. */
-export async function startPlugins(cwd, modules = ['all/canary.js', 'all/arg-guard.js', 'automode/index.js']) {
+export async function startPlugins(cwd) {
   const { ctx, emit, tools, decide } = stubContext({
     permissionPresets: { current: () => 'auto-mode' },
     commands: { register() {} },
     llm: { stream: () => [{ type: 'text-delta', text: '0' }, { type: 'finish', reason: { kind: 'stop' } }] },
   })
   tools.set('bash', { parameters: BASH_SCHEMA })
+  for (const module of MODULES) (await importBundle('all', module)).apply(ctx)
   let exec
-  ctx.tools.guard((seen) => void (exec = seen))
-  for (const module of modules) (await importBundle('all', module)).apply(ctx)
+  ctx.on('tools/pre-execute', (seen, next) => ((exec = seen), next()), { prepend: true })
   const agents = new Map()
   let calls = 0
   return async (command, id = 'bench') => {

@@ -1,6 +1,7 @@
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -16,17 +17,27 @@ pub fn timestamp() -> String {
 }
 
 /// An append-only JSON Lines file that only its owner can read. Several processes may write to it at once.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct JsonlLog {
     path: PathBuf,
     max_bytes: u64,
     keep: Option<usize>,
+    kept: Mutex<Option<Handle>>,
+}
+
+/// The file, kept open from line to line: opening it costs more than writing to it.
+#[derive(Debug)]
+struct Handle {
+    file: File,
+    opened: Metadata,
+    /// Its length after the last line that was written through this handle.
+    end: u64,
 }
 
 impl JsonlLog {
     /// A log at `path`. The first append creates the file and its directories.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), max_bytes: u64::MAX, keep: None }
+        Self { path: path.into(), max_bytes: u64::MAX, keep: None, kept: Mutex::default() }
     }
 
     /// Renames the file to `NAME.1`, then `NAME.2` and so on, each time it reaches `max_bytes`.
@@ -53,31 +64,46 @@ impl JsonlLog {
         let mut line = Vec::with_capacity(512);
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');
-        let mut file = open_private(&self.path, OpenOptions::new().read(true).append(true))?;
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         // The line is one appending write, which stays whole without the lock; only rotation needs it.
-        let is_locked = lock_within(&file, LOCK_PATIENCE).is_ok();
-        let length = file.metadata()?.len();
+        let lock = |file: &File| lock_within(file, LOCK_PATIENCE).is_ok();
+        let (mut handle, is_locked, length) = match kept.take().and_then(|handle| self.resume(handle, lock)) {
+            Some(resumed) => resumed,
+            None => {
+                let file = open_private(&self.path, OpenOptions::new().read(true).append(true))?;
+                let is_locked = lock(&file);
+                let opened = file.metadata()?;
+                let length = opened.len();
+                (Handle { file, opened, end: 0 }, is_locked, length)
+            }
+        };
         // A writer that was killed left a torn line, which must not swallow this one.
-        if length > 0 && !ends_with_newline(&mut file)? {
+        if length > 0 && length != handle.end && !ends_with_newline(&mut handle.file)? {
             line.insert(0, b'\n');
         }
-        file.write_all(&line)?;
-        if is_locked && length + line.len() as u64 >= self.max_bytes && self.is_current(&file)? {
-            self.rotate()?;
+        handle.file.write_all(&line)?;
+        handle.end = length + line.len() as u64;
+        if is_locked && handle.end >= self.max_bytes && self.is_current(&handle.file)? {
+            return self.rotate();
         }
+        // Only on Unix can a later append tell that the path still names this file.
+        *kept = (cfg!(unix) && handle.file.unlock().is_ok()).then_some(handle);
         Ok(())
+    }
+
+    /// `handle`, whether `lock` got it, and its length; unless the file was rotated or removed since the last line.
+    fn resume(&self, handle: Handle, lock: impl Fn(&File) -> bool) -> Option<(Handle, bool, u64)> {
+        let is_locked = lock(&handle.file);
+        let current = fs::metadata(&self.path).ok()?;
+        is_same_file(&handle.opened, &current).then_some((handle, is_locked, current.len()))
     }
 
     /// Whether `file` is still at the log's path: a writer that waited for the lock may hold one that was rotated.
     fn is_current(&self, file: &File) -> io::Result<bool> {
-        let (held, current) = match fs::metadata(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
-            current => (file.metadata()?, current?),
-        };
-        #[cfg(unix)]
-        return Ok(std::os::unix::fs::MetadataExt::ino(&held) == std::os::unix::fs::MetadataExt::ino(&current));
-        #[cfg(not(unix))]
-        Ok(held.len() == current.len() && held.modified()? == current.modified()?)
+        match fs::metadata(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+            current => Ok(is_same_file(&file.metadata()?, &current?)),
+        }
     }
 
     fn rotate(&self) -> io::Result<()> {
@@ -122,4 +148,15 @@ fn ends_with_newline(file: &mut File) -> io::Result<bool> {
     file.seek(SeekFrom::End(-1))?;
     file.read_exact(&mut last)?;
     Ok(last == *b"\n")
+}
+
+#[cfg(unix)]
+fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (one.dev(), one.ino()) == (other.dev(), other.ino())
+}
+
+#[cfg(not(unix))]
+fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    (one.len(), one.modified().ok()) == (other.len(), other.modified().ok())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::io::Write;
 use std::process::{Command, Stdio};
 
 use guard_core::JsonlLog;
@@ -53,7 +54,22 @@ fn a_torn_line_does_not_swallow_the_next() {
     let log = JsonlLog::new(dir.path().join("a.jsonl"));
     fs::write(log.path(), "{\"torn\":").unwrap();
     log.append(&1).unwrap();
-    assert_eq!(fs::read_to_string(log.path()).unwrap(), "{\"torn\":\n1\n");
+    File::options().append(true).open(log.path()).unwrap().write_all(b"[").unwrap();
+    log.append(&2).unwrap();
+    assert_eq!(fs::read_to_string(log.path()).unwrap(), "{\"torn\":\n1\n[\n2\n");
+}
+
+#[test]
+fn a_log_that_is_removed_or_emptied_starts_again() {
+    let dir = tempfile::tempdir().unwrap();
+    let log = JsonlLog::new(dir.path().join("logs/a.jsonl"));
+    log.append(&1).unwrap();
+    fs::remove_dir_all(dir.path().join("logs")).unwrap();
+    log.append(&2).unwrap();
+    assert_eq!(records(&log), [json!(2)]);
+    fs::write(log.path(), "").unwrap();
+    log.append(&3).unwrap();
+    assert_eq!(records(&log), [json!(3)]);
 }
 
 #[cfg(unix)]

@@ -5,6 +5,7 @@
 mod flags;
 mod known;
 mod named;
+mod pairs;
 mod scanner;
 mod shapes;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::flags::Flags;
+use super::pairs::Pairs;
 use super::scanner::{Scanner, is_name_byte, is_one_of};
 use super::{is_shell_syntax, run, tail};
 
@@ -27,18 +28,26 @@ pub fn is_secret_name(name: &str) -> bool {
     names_secret(name.as_bytes())
 }
 
+/// `name` without a suffix such as `_PROD` or `_2`.
+fn without_variant(name: &[u8]) -> &[u8] {
+    if name.last().is_some_and(u8::is_ascii_lowercase) || name.starts_with(b"GIT_CONFIG_KEY_") {
+        return name;
+    }
+    let mut parts = name.rsplitn(2, |&byte| byte == b'_');
+    match (parts.next(), parts.next()) {
+        (Some(last), Some(stem)) if last.iter().all(u8::is_ascii_digit) || is_one_of(last, VARIANTS) => stem,
+        _ => name,
+    }
+}
+
 fn names_secret(name: &[u8]) -> bool {
-    let last = name.rsplit(|&byte| byte == b'_').next().unwrap_or(name);
-    let is_variant = last.len() < name.len()
-        && !name.starts_with(b"GIT_CONFIG_KEY_")
-        && !name.iter().any(u8::is_ascii_lowercase)
-        && (last.iter().all(u8::is_ascii_digit) || is_one_of(last, VARIANTS));
-    let name = name.get(..name.len() - if is_variant { last.len() + 1 } else { 0 }).unwrap_or(name);
+    static ENDS: Pairs = Pairs::of_ends(SECRET_ENDINGS);
+    let name = without_variant(name);
     let fold = |byte: &u8| if *byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
     let ends_with = |ending: &&str| {
         name.len() >= ending.len() && name.iter().rev().map(fold).zip(ending.bytes().rev()).all(|(a, b)| a == b)
     };
-    SECRET_ENDINGS.iter().any(ends_with)
+    (ENDS.may_end(name) && SECRET_ENDINGS.iter().any(ends_with))
         || matches!(name, [.., b'_', b'K', b'E', b'Y'] | [.., b'_', b'P', b'A', b'T'] | b"PASS" | b"SSHPASS" | b"Pwd")
 }
 

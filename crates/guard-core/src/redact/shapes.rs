@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::pairs::Pairs;
 use super::{run, tail};
 
 const CANARY_TAG: &[u8] = b"DSHCANARY_";
@@ -27,19 +28,8 @@ const WEBHOOKS: &[&str] = &[
     "open.feishu.cn/open-apis/bot/v2/hook/", "open.larksuite.com/open-apis/bot/v2/hook/",
 ];
 
-/// Which bytes start a token.
-const TOKEN_STARTS: [bool; 256] = token_starts();
-
-#[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
-const fn token_starts() -> [bool; 256] {
-    let mut starts = [false; 256];
-    let mut index = 0;
-    while index < TOKENS.len() {
-        starts[TOKENS[index].0.as_bytes()[0] as usize] = true;
-        index += 1;
-    }
-    starts
-}
+/// The first two bytes of each token.
+static TOKEN_STARTS: Pairs = Pairs::of_starts(TOKENS);
 
 /// How much of a candidate is read before it is accepted, which keeps `sk-sk-sk-…` linear.
 const TOKEN_PROBE: usize = 48;
@@ -57,7 +47,7 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Range<usize>>) {
                 at = private_key(text, at, found).unwrap_or(at);
                 None
             }
-            _ if TOKEN_STARTS.get(usize::from(byte)) == Some(&true) && starts_word(text, at) => token(text, at),
+            _ if TOKEN_STARTS.may_start(tail(text, at)) && starts_word(text, at) => token(text, at),
             _ => None,
         };
         at = secret.as_ref().map_or(at + 1, |secret| secret.end);
