@@ -47,3 +47,10 @@ test('in all, a row can be turned off and the others go on, counting each call o
     if (guard === 'arg-guard') assert.equal(JSON.parse(status.text).counters.checked, 3)
   }
 })
+
+test('a bad edit of a live canary row denies every call rather than leave none guarded', async () => {
+  const host = await Host.create({ bundles: ['all'], patch: [PROBE] })
+  const rows = [PROBE, { id: 'canary', config: { incidentlog: 'typo.jsonl' } }, { id: 'arg-guard', config: { skip: ['tool'] } }]
+  const { calls } = await runSession(host, { steps: [{ tool: 'reload', args: { tool: 'arg_guard_status', rows } }, bash('echo fine')] })
+  assert.match(calls[1].text, /every tool call is denied.*incidentlog/)
+})

@@ -1,7 +1,7 @@
 // The ways in from outside the checkout. Each one builds, so they are a suite of their own: `cargo xtask test install`.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { test } from 'node:test'
@@ -26,7 +26,7 @@ const cargo = (args, cwd) => run('cargo', args, { cwd, env: { ...process.env, ..
 function publish() {
   const repository = join(scratch(), 'dsh-guard')
   const built = ['.git', 'target', 'dist', 'node_modules', 'native']
-  cpSync(ROOT, repository, { recursive: true, filter: (path) => path === ROOT || !built.includes(basename(path)) })
+  cpSync(ROOT, repository, { recursive: true, verbatimSymlinks: true, filter: (path) => path === ROOT || !built.includes(basename(path)) })
   const git = (...args) => run('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: repository })
   git('init', '--quiet', '--initial-branch=main')
   git('add', '--all')
@@ -93,6 +93,20 @@ fn main() {
 `)
   assert.equal(cargo(['run', '--quiet'], dir), 'None\nSome("canary.trip")\n')
   assert.deepEqual(readFileSync(join(dir, 'Cargo.lock'), 'utf8').match(/(?<=name = "dsh-guard-)[\w-]+/g), ['canary', 'core'])
+})
+
+// `cargo xtask release` also builds the packages, which is too slow for every run.
+test('each crate packages with its README, changelog and licence', () => {
+  const { packages } = JSON.parse(cargo(['metadata', '--no-deps', '--format-version=1'], ROOT))
+  const crates = packages.filter(({ publish }) => publish === null)
+  assert.equal(crates.length, readdirSync(join(ROOT, 'crates')).length)
+  cargo(['package', '--quiet', '--locked', '--allow-dirty', '--no-verify', ...crates.map(({ name }) => `--package=${name}`)], ROOT)
+  for (const { name, version, license } of crates) {
+    const read = (file) => run('tar', ['-xzOf', join(CARGO.CARGO_TARGET_DIR, `package/${name}-${version}.crate`), `${name}-${version}/${file}`])
+    assert.match(read('README.md'), new RegExp(`^# ${name}\n`))
+    assert.ok(read('CHANGELOG.md').includes(`## ${version}`), name)
+    assert.deepEqual([license, read('LICENSE')], ['MIT', readFileSync(join(ROOT, 'LICENSE'), 'utf8')])
+  }
 })
 
 test("cargo xtask install adds a bundle to the user's own DSH", async () => {

@@ -47,6 +47,22 @@ test('a plainly registered tool runs only with arguments that fit', async () => 
   assert.deepEqual(counters, { checked: 10, allowed: 5, denied: 5, warned: 0, skipped: 0, errors: 0 })
 })
 
+test('calls from Code Mode and from a subagent are checked too', async () => {
+  const code = "return await tools.publish_gate({ dir: 123 }).catch((error) => 'caught: ' + error.message)"
+  const { calls, host } = await runSession(
+    { bundles: ['arg-guard'], patch: [PROBE], env: { DSH_TOOLS_MODE: 'both' } },
+    {
+      steps: [
+        { tool: 'run_code', args: { code, description: 'Publish' } },
+        { tool: 'subagent', args: { prompt: 'CHILD do it', description: 'A child', run_in_background: false } },
+      ],
+      agents: { CHILD: [publish({ dir: 123 })] },
+    },
+  )
+  for (const id of ['main-0-0', 'CHILD-0-0']) assert.match(calls.find((call) => call.id === id).text, /publish_gate\.dir: expected string/)
+  assert.ok(!existsSync(join(host.workspace, 'published')))
+})
+
 test('warn mode and skip let calls run', async () => {
   const patch = [PROBE, { id: 'arg-guard', config: { mode: 'warn', skip: ['arg_guard_status'] } }]
   const steps = [publish({ dir: 123 }), { tool: 'arg_guard_status' }]
@@ -68,14 +84,19 @@ test('a real MCP server gets only the calls that fit, and one retry is enough', 
       { tool: 'mcp__fs__edit_file', args: { path, edits: [{ old_text: 'one', newText: 'two' }], dryRun: 'false' } },
       { tool: 'mcp__fs__edit_file', args: { path, edits: [{ oldText: 'one', newText: 'two' }], dryRun: false } },
       { tool: 'mcp__fs__read_text_file', args: { path, head: null } },
+      // The host would send this to the server as `{}`.
+      { tool: 'mcp__fs__list_allowed_directories', rawArgs: '{"path": ' },
+      { tool: 'mcp__fs__list_allowed_directories', rawArgs: '' },
       { tool: 'arg_guard_status' },
     ],
   })
-  const [illTyped, , twoSlips, , withNull, status] = texts(session)
+  const [illTyped, , twoSlips, , withNull, cutShort, empty, status] = texts(session)
   assert.equal(illTyped, 'Error: mcp__fs__write_file.content: expected string, got number (7)')
   assert.match(twoSlips, /^Error: mcp__fs__edit_file\.edits\[0\]\.oldText: required but missing\n/)
   assert.match(twoSlips, /did you mean "oldText" rather than "old_text".*drop the quotes/s)
   assert.match(withNull, /head is optional, so omit it/)
+  assert.match(cutShort, /could not be parsed as JSON: EOF/)
+  assert.match(empty, /^Allowed directories/)
   assert.deepEqual([existsSync(never), readFileSync(path, 'utf8')], [false, 'two'])
   assert.deepEqual(JSON.parse(status).partlyChecked, [])
 })

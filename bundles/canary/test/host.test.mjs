@@ -75,6 +75,25 @@ test('installing it is enough to guard every tool, subagents and Code Mode', asy
   })
 })
 
+test('in Code Mode alone the canary moves into the system prompt, and forks and workflows are guarded', async () => {
+  const run = (code) => ({ tool: 'run_code', args: { code, description: 'Run a program' } })
+  const leak = [({ canary }) => run(`await tools.bash(${JSON.stringify(touch(canary).args)})`)]
+  const workflow = { meta: { name: 'flow', description: 'One agent' }, script: "return await agent('FLOW do it')" }
+  const { calls, host } = await runSession(
+    { bundles: ['canary'], env: { DSH_TOOLS_MODE: 'code' } },
+    {
+      steps: [
+        ...leak,
+        run("await tools.subagent_fork({ prompt: 'FORK do it', description: 'A fork', run_in_background: false })"),
+        run(`await tools.workflow(${JSON.stringify(workflow)})`),
+      ],
+      agents: { FORK: leak, FLOW: leak },
+    },
+  )
+  for (const id of ['main-0-0', 'FORK-0-0', 'FLOW-0-0']) assertTrip(calls.find((call) => call.id === id))
+  assert.ok(!existsSync(join(host.workspace, 'leaked')))
+})
+
 test('no early decision of another plugin skips it, and a log that cannot be written is reported', async () => {
   const host = await Host.create({ bundles: ['canary'], env: { DSH_CANARY: FIXED, DSH_CANARY_LOG: 'file/log.jsonl' } })
   writeFileSync(join(host.workspace, 'file'), '')
