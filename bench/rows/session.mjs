@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { autoHost } from '../../bundles/automode/test/support.mjs'
 import { Host, bash, runSession } from '../../rig/host.mjs'
-import { PARENT, against, duration, median, table } from '../support.mjs'
+import { PARENT, against, duration, mean, median, table } from '../support.mjs'
 
-const [CALLS, ROUNDS] = [200, 4]
+const [CALLS, ROUNDS] = [200, 6]
 const STOPWATCH = { insert: [{ id: 'stopwatch', name: join(import.meta.dirname, '../stopwatch.mjs') }] }
 
 function step(index) {
@@ -21,7 +21,7 @@ async function measure(isGuarded) {
   const { calls, requests } = await runSession(host, { steps: Array.from({ length: CALLS }, (_, index) => step(index)) })
   assert.equal(calls.filter(({ isError }) => !isError).length, CALLS)
   const turns = requests.filter(({ body }) => body.tools)
-  return { whole: turns.at(-1).at - turns[0].at, checks: Number(readFileSync(join(host.workspace, 'stopwatch'), 'utf8')) }
+  return { turns: turns.slice(1).map(({ at }, index) => at - turns[index].at), checks: Number(readFileSync(join(host.workspace, 'stopwatch'), 'utf8')) }
 }
 
 export default async function () {
@@ -29,13 +29,13 @@ export default async function () {
   for (let round = 0; round < ROUNDS; round++) {
     for (const isGuarded of round % 2 ? [true, false] : [false, true]) (isGuarded ? guarded : plain).push(await measure(isGuarded))
   }
-  const wholes = (runs) => runs.map(({ whole }) => whole)
-  const range = (runs) => `${duration(Math.min(...wholes(runs)))} to ${duration(Math.max(...wholes(runs)))}`
-  const [without, within] = [plain, guarded].map((runs) => Math.min(...wholes(runs)))
+  // A pause in one run is left out by taking each turn's median over the runs.
+  const whole = (runs) => CALLS * mean(runs[0].turns.map((_, index) => median(runs.map(({ turns }) => turns[index]))))
+  const [without, within] = [plain, guarded].map(whole)
   const checks = [guarded, plain].map((runs) => median(runs.map((run) => run.checks)))
   const longer = (ms) => [`${((100 * ms) / without).toFixed(2)}% of the session`, against('1%', ms < without / 100)]
   table([`a real session of ${CALLS} calls`, 'with all', 'without', 'added', 'target'], [
-    [`first to last request, ${ROUNDS} runs each`, range(guarded), range(plain), ...longer(within - without)],
+    [`first to last request, ${ROUNDS} runs each`, duration(within), duration(without), ...longer(within - without)],
     ['from the first listener to the tool', ...checks.map(duration), ...longer(checks[0] - checks[1])],
   ])
 }

@@ -2,7 +2,8 @@
 /** @import { Context } from '../shared/types.js' */
 /** @import { Runtime } from './flight.js' */
 import { routeOf } from './model.js'
-import { PRESET, autoRootOf, presetOf, rootOf } from './session.js'
+import { PRESET, presetOf } from './preset.js'
+import { autoRootOf, rootOf } from './session.js'
 
 export const NO_PRESET =
   `The preset "${PRESET}" is missing, so no session can enter auto mode. Another plugin or your own patch has replaced ` +

@@ -50,6 +50,7 @@ export class Flight {
   /** @type {string | undefined} */
   reason
   isRefusedAtApproval = false
+  hasBegun = false
 
   /**
    * @param {Runtime} runtime
@@ -110,7 +111,8 @@ export class Flight {
   }
 
   begin() {
-    this.runtime.gate.begin(this.id)
+    if (!this.hasBegun) this.runtime.gate.begin(this.id)
+    this.hasBegun = true
   }
 
   finish() {
@@ -121,6 +123,7 @@ export class Flight {
   /** @param {Point} point */
   #open(point) {
     this.decision = undefined
+    this.hasBegun = false
     this.judged = this.exec.arguments
     this.origin.shell = persistentShellOf(this.runtime.ctx, this.exec)
     return this.runtime.gate.open(this.id, this.origin, this.exec.name, this.judged, point)

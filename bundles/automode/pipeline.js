@@ -23,7 +23,7 @@ export function guardPipeline(runtime) {
   // In front, so that another plugin's `allow` does not skip the review, and the web prompt does not come first.
   ctx.on('tools/pre-execute', (exec, next) => gate(runtime, exec, next), { prepend: true })
   ctx.on('approval/request', (request, next) => approve(runtime, request, next), { prepend: true })
-  ctx.tools.guard((exec) => backstop(runtime, exec))
+  guardLast(ctx, (exec) => backstop(runtime, exec))
   ctx.on('tools/post-execute', async (exec, result, next) => {
     // The host tells the model that the user rejected every call whose approval was refused.
     const flight = result.isError ? Flight.of(exec) : undefined
@@ -47,7 +47,20 @@ export function guardPipeline(runtime) {
  */
 export function closePipeline(ctx, reason) {
   ctx.on('tools/pre-execute', (exec, next) => (autoRootOf(ctx, exec.agent) ? deny(reason) : next()))
-  ctx.tools.guard((exec) => (autoRootOf(ctx, exec.agent) ? reason : undefined))
+  guardLast(ctx, (exec) => (autoRootOf(ctx, exec.agent) ? reason : undefined))
+}
+
+/**
+ * @param {Context} ctx
+ * @param {(exec: Execution) => string | undefined} check gives the reason to deny a call, whatever other plugins said
+ */
+function guardLast(ctx, check) {
+  ctx.tools.guard(check)
+  // When another plugin denies without a reason, the host runs the tool and skips every guard.
+  ctx.on('tools/execute', (exec, next) => {
+    const message = check(exec)
+    return message ? { isError: true, content: [{ type: 'text', text: `Error: ${message}` }], error: { message } } : next()
+  })
 }
 
 /**
@@ -80,7 +93,7 @@ async function gate(runtime, exec, next) {
 const allowedUnseen = new WeakMap()
 
 /**
- * Runs last before the tool, and no plugin's `allow` can skip it.
+ * Runs last before the tool, and no plugin's decision can skip it.
  * @param {Runtime} runtime
  * @param {Execution} exec
  */

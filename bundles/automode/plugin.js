@@ -6,6 +6,7 @@ import { messageOf, report } from '../shared/host.js'
 import { NO_PRESET, lacksPreset, registerCommands, shadowApprovalSentence, statusOf } from './commands.js'
 import { warn } from './flight.js'
 import { closePipeline, guardPipeline } from './pipeline.js'
+import { followPresets } from './preset.js'
 
 export const name = 'auto-mode'
 export const inject = ['tools', 'permissionPresets', 'sessions', 'commands']
@@ -15,6 +16,7 @@ export const inject = ['tools', 'permissionPresets', 'sessions', 'commands']
  * @param {unknown} [config]
  */
 export function apply(ctx, config) {
+  followPresets(ctx)
   if (lacksPreset(ctx)) report('automode', NO_PRESET)
   /** @type {Gate} */
   let gate

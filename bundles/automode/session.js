@@ -1,9 +1,7 @@
 // Which sessions are in auto mode, and where their calls run.
 /** @import { Context, Execution } from '../shared/types.js' */
 /** @import { Origin } from './addon.js' */
-
-/** Later hosts reserve the key `auto`. */
-export const PRESET = 'auto-mode'
+import { PRESET, presetOf } from './preset.js'
 
 /**
  * Each subagent's parent, so that one which outlives it stays in auto mode.
@@ -25,14 +23,6 @@ export function rootOf(ctx, session) {
   }
   return session
 }
-
-/**
- * Later hosts have no `events`, and take the session.
- * @param {Context} ctx
- * @param {any} session
- * @returns {string}
- */
-export const presetOf = (ctx, session) => ctx.permissionPresets.current(session.events ?? session)
 
 /**
  * The root session of `agent`, if that is in auto mode.

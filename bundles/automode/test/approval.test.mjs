@@ -70,6 +70,8 @@ test('what the reviewer cannot decide goes to the human, and other plugins canno
       bash('touch forbidden-other-jumps'),
       risky('yes-other-jumps'),
       bash('touch plain-other-jumps'),
+      bash('touch forbidden-other-is-mute'),
+      risky('no-other-is-mute'),
       bash('touch yes-other-asks; make -v'),
       bash('touch no-other-asks; make -v'),
     ],
@@ -87,6 +89,11 @@ test('what the reviewer cannot decide goes to the human, and other plugins canno
     const markers = ['no-other-allows', 'forbidden-other-jumps', 'yes-other-jumps', 'plain-other-jumps']
     assert.deepEqual(markers.map((marker) => hasRun(host, marker)), [false, false, false, true])
     assert.match(call('yes-other-jumps').text, /another plugin/)
+  })
+
+  await t.test('nor does a denial with no reason, for which the host runs the tool', () => {
+    assert.ok(!hasRun(host, 'forbidden-other-is-mute') && !hasRun(host, 'no-other-is-mute'))
+    assert.match(call('no-other-is-mute').text, /another plugin/)
   })
 
   await t.test("another plugin's question goes to the reviewer", () => {

@@ -12,6 +12,7 @@ export function apply(ctx, { answers = [] } = {}) {
   ctx.on('tools/pre-execute', (exec, next) => {
     const command = String(exec.arguments.command)
     if (command.includes('other-allows')) return { kind: 'allow' }
+    if (command.includes('other-is-mute')) return { kind: 'deny' }
     return command.includes('other-asks') ? { kind: 'ask', reason: 'Another plugin asks.' } : next()
   })
   const jump = (exec, next) => (String(exec.arguments.command).includes('other-jumps') ? { kind: 'allow' } : next())

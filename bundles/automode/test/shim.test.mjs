@@ -134,6 +134,21 @@ test("the route is the config's, else the session's, else the agent's", async ()
   assert.deepEqual(routes, ['config/c', 'session/s', 'agent/a'])
 })
 
+test('the host is asked for the preset again after any event that may have changed it', async () => {
+  const [{ run, emit, ctx }, agent] = [start(), agentWith()]
+  const session = Object.assign(agent.session, { seq: 0 })
+  let asked = 0
+  ctx.permissionPresets.current = () => (asked++, 'auto-mode')
+  const append = (type) => emit('session/event', [session, { type, seq: session.seq++ }])
+  const counts = []
+  for (const change of [() => {}, () => append('tool/call'), () => append('permission/preset'), () => (session.seq++, append('tool/call'))]) {
+    await change()
+    await run(agent, 'ls')
+    counts.push(asked)
+  }
+  assert.deepEqual(counts, [1, 1, 2, 3])
+})
+
 test('a subagent that outlives its parent stays gated', async () => {
   const [{ run, ctx }, parent, child] = [start(), agentWith(), agentWith()]
   Object.assign(child.session.header, { origin: 'subagent', parentSession: parent.session.header.id })

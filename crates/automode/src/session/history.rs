@@ -1,9 +1,8 @@
-use std::collections::VecDeque;
-
 use guard_core::{excerpt, redact};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::lines::{Lines, Room};
 use crate::Config;
 
 /// Something that a human wrote. Only this can authorise a call.
@@ -27,8 +26,8 @@ pub enum Said<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct History {
-    intent: VecDeque<String>,
-    calls: VecDeque<String>,
+    intent: Lines,
+    calls: Lines,
     /// How often the user has spoken, so that even a repeated instruction is a new one.
     heard: u64,
 }
@@ -38,68 +37,53 @@ const FRAME_CHARS: usize = 48;
 
 impl History {
     pub(crate) fn hear(&mut self, said: Said<'_>, config: &Config) {
-        let mut room = config.classify_context_chars.saturating_sub(FRAME_CHARS);
+        let mut left = config.classify_context_chars.saturating_sub(FRAME_CHARS);
         // Escapes make a line longer than its text, and the newest message must fit whatever it holds.
         let line = loop {
             let line = match said {
-                Said::Message(text) => json!({ "user": both_ends(text, room) }),
+                Said::Message(text) => json!({ "user": both_ends(text, left) }),
                 Said::Answer { question, answer } => {
-                    json!({ "agent_asked": both_ends(question, room / 2), "user": both_ends(answer, room / 2) })
+                    json!({ "agent_asked": both_ends(question, left / 2), "user": both_ends(answer, left / 2) })
                 }
             }
             .to_string();
-            if room == 0 || line.chars().count() <= config.classify_context_chars {
+            if left == 0 || line.chars().count() <= config.classify_context_chars {
                 break line;
             }
-            room = room * 3 / 4;
+            left = left * 3 / 4;
         };
         self.heard = self.heard.saturating_add(1);
-        push(&mut self.intent, line, config);
+        self.intent.push(&line, room(config));
     }
 
     pub(crate) fn forget_intent(&mut self) {
-        self.intent.clear();
+        self.intent = Lines::default();
         self.heard = 0;
     }
 
     pub(crate) fn note(&mut self, tool: &str, args: &Value, status: &str, config: &Config) {
         let line = format!(r#"{{"tool":{},"status":"{status}","args":{args}}}"#, Value::from(tool));
-        push(&mut self.calls, line, config);
+        self.calls.push(&line, room(config));
     }
 
     /// What the user has said, for the cache's key.
-    pub(crate) fn intent(&self) -> (u64, &VecDeque<String>) {
+    pub(crate) fn intent(&self) -> (u64, &Lines) {
         (self.heard, &self.intent)
     }
 
     /// The newest intent and calls that fit. A long run of calls cannot crowd out what the user said.
     pub(crate) fn window(&self, config: &Config) -> (Vec<&str>, Vec<&str>) {
-        let (lines, chars) = (config.classifier.max_transcript_messages, config.classify_context_chars);
-        let intent = newest(&self.intent, lines - self.calls.len().min(lines / 2), chars);
+        let Room { lines, chars } = room(config);
+        let for_intent = Room { lines: lines - self.calls.count().min(lines / 2), chars };
+        let intent: Vec<_> = self.intent.newest(for_intent).lines().collect();
         let used: usize = intent.iter().map(|line| line.chars().count()).sum();
-        let calls = newest(&self.calls, lines - intent.len(), chars - used);
+        let calls = self.calls.newest(Room { lines: lines - intent.len(), chars: chars - used }).lines().collect();
         (intent, calls)
     }
 }
 
-fn push(lines: &mut VecDeque<String>, line: String, config: &Config) {
-    lines.push_back(line);
-    let kept = fitting(lines, config.classifier.max_transcript_messages, config.classify_context_chars);
-    lines.drain(..lines.len() - kept);
-}
-
-/// How many of the newest `lines` fit.
-fn fitting(lines: &VecDeque<String>, max_lines: usize, max_chars: usize) -> usize {
-    let mut chars = 0;
-    let fits = |line: &&String| {
-        chars += line.chars().count();
-        chars <= max_chars
-    };
-    lines.iter().rev().take(max_lines).take_while(fits).count()
-}
-
-fn newest(lines: &VecDeque<String>, max_lines: usize, max_chars: usize) -> Vec<&str> {
-    lines.iter().skip(lines.len() - fitting(lines, max_lines, max_chars)).map(String::as_str).collect()
+fn room(config: &Config) -> Room {
+    Room { lines: config.classifier.max_transcript_messages, chars: config.classify_context_chars }
 }
 
 /// `text`, redacted, without its middle if it is too long: people put the instruction before or after what they paste.

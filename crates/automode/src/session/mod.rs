@@ -3,6 +3,7 @@
 mod breaker;
 mod cache;
 mod history;
+mod lines;
 
 use serde::{Deserialize, Serialize};
 
