@@ -56,3 +56,8 @@ fn number(text: &mut &str, radix: u32, most: usize) -> Option<u32> {
     *text = rest;
     u32::from_str_radix(digits, radix).ok()
 }
+
+/// `text` with C's backslash escapes decoded, as in `$'…'`.
+pub fn unescape(text: &str) -> String {
+    decode(text, false)
+}

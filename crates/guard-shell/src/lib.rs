@@ -40,6 +40,7 @@ mod text;
 mod walk;
 
 pub use budget::{Budget, Limit};
+pub use escape::unescape;
 pub use expand::matches as glob_matches;
 pub use host::{Command, Host, Open, Role, Scope, Unseen};
 pub use launch::{Entry, Search};

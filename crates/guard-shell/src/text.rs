@@ -49,6 +49,11 @@ impl Text {
         Self::from(Self::NAME.to_string())
     }
 
+    /// Any one of the paths that `search` gives.
+    pub fn found_by(search: Search) -> Self {
+        Self::unknown().with_source(Source::Found(search))
+    }
+
     /// Whether any part could be anything.
     pub fn has_hole(&self) -> bool {
         self.value.contains(Self::HOLE)

@@ -6,11 +6,7 @@ use super::feeders::fill;
 use super::search::{Search, takes_values};
 use crate::state::State;
 use crate::walk::Walker;
-use crate::{Open, Options, Source, Text, Unseen};
-
-fn found(search: Search) -> Text {
-    Text::unknown().with_source(Source::Found(search))
-}
+use crate::{Open, Options, Text, Unseen};
 
 impl Walker<'_> {
     /// `-delete` is reported as `rm -d` of what is found, and `-fprint` as a redirect.
@@ -28,7 +24,7 @@ impl Walker<'_> {
         }
         let (mut at, mut prints_paths, mut prints_more, mut acts) = (0, false, false, false);
         while let Some(word) = expression.get(at) {
-            let reached = || found(search.reaching(at));
+            let reached = || Text::found_by(search.reaching(at));
             let values = expression.get(at + 1..).unwrap_or_default();
             let count = takes_values(&word.value, values);
             match word.value.as_str() {
@@ -54,7 +50,7 @@ impl Walker<'_> {
             at += 1 + count.unwrap_or(0);
         }
         if !prints_more && (prints_paths || !acts) {
-            self.print(found(search));
+            self.print(Text::found_by(search));
         }
         prints_more
     }
@@ -86,7 +82,7 @@ impl Walker<'_> {
         };
         let roots: Vec<_> = options.from(1).iter().copied().cloned().collect();
         let expression = ["-mindepth".into(), "1".into(), "-iname".into(), name.into()];
-        let paths = found(Search::new(&roots, &expression, state.cwd.as_ref().map(Rc::clone)));
+        let paths = Text::found_by(Search::new(&roots, &expression, state.cwd.as_ref().map(Rc::clone)));
         if command.is_empty() {
             self.print(paths);
             return false;

@@ -82,6 +82,11 @@ impl Search {
         self.number("-maxdepth").unwrap_or(usize::MAX)
     }
 
+    /// Whether [`Entry::is_empty`] matters to it.
+    pub fn asks_if_empty(&self) -> bool {
+        self.expression.iter().any(|word| word.value == "-empty")
+    }
+
     /// Whether it picks files by their names or their emptiness, and so cannot be a sweep of everything.
     pub fn is_narrow(&self) -> bool {
         ['f', 'd'].into_iter().all(|kind| {

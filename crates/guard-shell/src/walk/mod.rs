@@ -32,23 +32,22 @@ impl Start {
         Self { state, stdin: None, certain: true }
     }
 
-    /// A shell that `command` starts, with its directory, environment and input.
+    /// The start of a program that `command` starts, with its directory, environment and input.
     pub fn inside(command: &Command<'_>) -> Self {
-        let state = command.scope.state.child(vec!["sh".into()]);
+        let state = command.scope.state.clone();
         Self { state, stdin: command.stdin.cloned().map(Rc::new), certain: false }
+    }
+
+    /// The same start for a shell that something in another walk starts.
+    #[must_use]
+    pub fn nested(self) -> Self {
+        Self { certain: false, ..self }
     }
 
     /// The same start in another directory, or in an unknown one.
     #[must_use]
     pub fn at(mut self, cwd: Option<&str>) -> Self {
         self.state.cwd = cwd.map(Rc::from);
-        self
-    }
-
-    /// The same start with these for `$0`, `$1` and so on.
-    #[must_use]
-    pub fn with_arguments(mut self, arguments: Vec<Text>) -> Self {
-        self.state.arguments = Shared::new(arguments);
         self
     }
 }
