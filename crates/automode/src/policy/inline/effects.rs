@@ -1,0 +1,257 @@
+//! From a call of a function to its effects.
+
+use std::ops::Range;
+
+use guard_shell::{Text, listed};
+
+use super::sinks::{self, Effect};
+use super::tokens::Token;
+use super::values::{ITEM, items};
+use super::{Language, Reader};
+use crate::policy::analysis::{Content, mark};
+use crate::policy::programs::is_loopback;
+use crate::policy::rules;
+
+const POWERFUL_MODULES: &str = "os shutil subprocess fs child_process";
+const MAX_REQUESTS: usize = 64;
+
+/// A call's arguments.
+struct Call<'c> {
+    name: &'c str,
+    /// What it is a method of, if that is not a module.
+    receiver: Option<Range<usize>>,
+    inside: Range<usize>,
+    positional: Vec<Range<usize>>,
+}
+
+impl<'r> Reader<'r, '_> {
+    /// The module of the function named at `at`, and the function's own name.
+    fn origin(&self, name: &'r str, at: usize) -> (Option<&'r str>, &'r str) {
+        let tokens = self.tokens;
+        if tokens.get(at.wrapping_sub(1)) == Token::Mark('.') {
+            let holder = tokens.module_at(at.wrapping_sub(2)).unwrap_or(tokens.name(at.wrapping_sub(2)));
+            return (Some(self.imports.get(holder).map_or(holder, |(module, _)| module)), name);
+        }
+        match self.imports.get(name) {
+            Some((module, Some(original))) => (Some(module), original),
+            // `const { exec } = require('child_process')` binds it with no `import`.
+            _ if self.language == Language::JavaScript && listed("exec execFile spawn", name) => {
+                (Some("child_process"), name)
+            }
+            _ if self.language == Language::JavaScript && name == "rm" => (Some("fs"), name),
+            _ => (None, name),
+        }
+    }
+
+    pub(super) fn call(&mut self, written: &'r str, at: usize) {
+        let (tokens, before) = (self.tokens, at.wrapping_sub(1));
+        let needs_brackets = matches!(self.language, Language::Python | Language::JavaScript);
+        let inside = match tokens.get(at + 1) {
+            Token::Mark('(') => at + 2..tokens.partner(at + 1),
+            Token::Mark('[')
+                if !needs_brackets || !listed(POWERFUL_MODULES, tokens.module_at(at).unwrap_or(written)) =>
+            {
+                return;
+            }
+            Token::Mark('[') => return self.unresolved(written),
+            Token::Name(_) | Token::Text(..) | Token::Mark('@' | '<') if !needs_brackets => {
+                at + 1
+                    ..tokens
+                        .outer(at..usize::MAX)
+                        .find(|at| matches!(tokens.get(*at), Token::Mark(';' | '\n' | '}' | ')')))
+                        .unwrap_or(at)
+            }
+            // A function that is passed on, as in `map(os.remove, paths)`, is called with anything.
+            Token::Mark(',' | ')' | ';' | '\n')
+                if listed(POWERFUL_MODULES, tokens.name(at.wrapping_sub(2))) || !needs_brackets =>
+            {
+                at..at
+            }
+            _ => return,
+        };
+        let (module, name) = self.origin(written, at);
+        let Some(effect) =
+            sinks::find(self.language, module, name).filter(|_| !listed("def function sub", tokens.name(before)))
+        else {
+            return;
+        };
+        let is_keyword = |part: &Range<usize>| {
+            tokens.get(part.start + 1) == Token::Mark('=') && !listed("args path file", tokens.name(part.start))
+        };
+        let value_of = |part: Range<usize>| {
+            if tokens.get(part.start + 1) == Token::Mark('=') { part.start + 2..part.end } else { part }
+        };
+        let positional =
+            tokens.split(inside.clone(), &[',']).into_iter().filter(|part| !is_keyword(part)).map(value_of).collect();
+        let is_method = self.language == Language::Python
+            && module.is_some_and(|module| !listed(POWERFUL_MODULES, module))
+            && listed("unlink read_text read_bytes write_text write_bytes", name);
+        let receiver = is_method.then(|| tokens.receiver(before)..before);
+        self.perform(effect, &Call { name, receiver, inside, positional });
+    }
+
+    fn unresolved(&mut self, name: &str) {
+        self.analysis.object_to(&rules::CODE, format_args!("{name}(…)"));
+    }
+
+    /// The argument at `index`, with a method's receiver as the first.
+    fn argument(&mut self, call: &Call<'_>, index: usize) -> Text {
+        call.receiver
+            .iter()
+            .chain(&call.positional)
+            .nth(index)
+            .map_or_else(Text::unknown, |range| self.value(range.clone()))
+    }
+
+    /// The value of `key=` or `key:` among a call's arguments.
+    fn option(&mut self, call: &Call<'_>, keys: &str) -> Option<Text> {
+        let tokens = self.tokens;
+        let is_key = |at: &usize| {
+            listed(keys, tokens.text(*at).unwrap_or(tokens.name(*at)))
+                && matches!(tokens.get(at + 1), Token::Mark('=' | ':' | ',' | '}'))
+        };
+        let at = call.inside.clone().take(256).find(is_key)?;
+        Some(self.value(at + 2..tokens.end_of_expression(at + 2)))
+    }
+
+    fn perform(&mut self, effect: Effect, call: &Call<'_>) {
+        if effect == Effect::Print {
+            if self.marks(call.inside.clone()) & (mark::CREDENTIAL | mark::ENVIRONMENT) != 0 {
+                self.analysis.object_to(&rules::SECRET_PRINT, "the code prints the environment");
+            }
+            return;
+        }
+        let first = self.argument(call, 0);
+        match effect {
+            Effect::Spawn => self.spawn_call(call),
+            Effect::Evaluate => self.evaluate(call, &first),
+            Effect::Reflect
+                if listed(POWERFUL_MODULES, self.tokens.name(call.inside.start))
+                    || self.tokens.name(call.inside.start) == "__import__" =>
+            {
+                self.unresolved(call.name)
+            }
+            Effect::Reflect | Effect::Print => {}
+            Effect::ChangeDirectory => {
+                self.analysis.now.cwd = self.analysis.location(&first).map(|location| location.path)
+            }
+            Effect::Request | Effect::Send => {
+                let method = self
+                    .option(call, "method")
+                    .is_some_and(|method| !listed("GET HEAD", &method.value.to_ascii_uppercase()));
+                let has_data = self.option(call, "data json body files").is_some()
+                    || listed("urlopen Request", call.name) && call.positional.len() > 1;
+                let carried =
+                    first.marks & mark::CREDENTIAL != 0 || self.marks(call.inside.clone()) & mark::ENVIRONMENT != 0;
+                if self.requests.len() < MAX_REQUESTS {
+                    self.requests.push((first, effect == Effect::Send || method || has_data || carried));
+                } else {
+                    self.unresolved(call.name);
+                }
+            }
+            _ => items(&first).iter().for_each(|path| self.touch(effect, call, path)),
+        }
+    }
+
+    /// An effect on a file. Only a deletion or a move needs its path to be known.
+    fn touch(&mut self, effect: Effect, call: &Call<'_>, path: &Text) {
+        let is_known = |path: &Text| !path.has_hole() || path.found().is_some();
+        let second = self.argument(call, 1);
+        let unknown = Text::unknown();
+        match effect {
+            Effect::Delete | Effect::DeleteTree | Effect::Truncate if !is_known(path) => self.unresolved(call.name),
+            Effect::Move if !is_known(&second) => self.unresolved(call.name),
+            Effect::Delete | Effect::DeleteTree => self.analysis.delete(path, effect == Effect::DeleteTree),
+            Effect::Truncate => self.analysis.write(path, Content::Replace(&Text::default())),
+            _ if !is_known(path) => {}
+            Effect::Move | Effect::Copy if is_known(&second) => {
+                let landing = self.analysis.landing(path, &second, None);
+                if effect == Effect::Move {
+                    self.analysis.relocate(path, &landing, true)
+                } else {
+                    self.analysis.copy(path, &landing, true, true)
+                }
+            }
+            Effect::Write if call.name.starts_with("append") || call.name == "makedirs" => {
+                self.analysis.write(path, Content::Keep)
+            }
+            Effect::Write => {
+                self.analysis.write(path, Content::Replace(if second.value.is_empty() { &second } else { &unknown }))
+            }
+            Effect::ChangeMode => self.analysis.change_mode(path, false),
+            Effect::Open => {
+                let mode = self.option(call, "mode").unwrap_or(second).value;
+                let after = call.inside.end + 1;
+                let is_unused = self.tokens.name(after + 1) == "close"
+                    || matches!(self.tokens.get(call.inside.start.wrapping_sub(3)), Token::Mark(';' | '\n'))
+                        && self.tokens.get(after) != Token::Mark('.');
+                match mode.chars().next().filter(|_| mode.len() < 4) {
+                    Some('w') => {
+                        self.analysis.write(path, Content::Replace(&if is_unused { Text::default() } else { unknown }))
+                    }
+                    Some('a' | 'x') => self.analysis.write(path, Content::Edit),
+                    _ => self.analysis.read(path),
+                }
+            }
+            _ => self.analysis.read(path),
+        }
+    }
+
+    fn spawn_call(&mut self, call: &Call<'_>) {
+        let mut words: Vec<_> = call.positional.iter().map(|range| self.value(range.clone())).collect();
+        // What follows the command is options or a callback, unless it is a list or plain words.
+        let count = words
+            .iter()
+            .skip(1)
+            .take_while(|word| word.value.starts_with(ITEM) || word.known().is_some() && call.name != "popen")
+            .count();
+        words.truncate(count + 1);
+        let cwd = self.analysis.now.cwd.clone();
+        if let Some(directory) = self.option(call, "cwd") {
+            self.analysis.now.cwd = self.analysis.location(&directory).map(|location| location.path);
+        }
+        if words.is_empty() {
+            self.unresolved(call.name)
+        } else {
+            self.spawn(&words)
+        }
+        self.analysis.now.cwd = cwd;
+    }
+
+    /// Starts one string as shell code, or several as a program and its arguments.
+    pub(super) fn spawn(&mut self, words: &[Text]) {
+        match words {
+            [first, ..] if first.value.trim_start_matches(ITEM).starts_with(Text::HOLE) => {
+                self.analysis.run_code(first);
+                self.unresolved("a command");
+            }
+            [code] if !code.value.starts_with(ITEM) => self.analysis.nested(self.caller, code),
+            _ => self.analysis.nested_argv(self.caller, &words.iter().flat_map(items).collect::<Vec<_>>()),
+        }
+    }
+
+    fn evaluate(&mut self, call: &Call<'_>, code: &Text) {
+        let is_decoded = call.inside.clone().take(64).any(|at| {
+            listed(
+                "b64decode decodebytes fromhex atob Buffer base64_decode decode64 decompress stdin",
+                self.tokens.name(at),
+            )
+        });
+        if !code.has_hole() || is_decoded || code.marks != 0 {
+            super::read(self.analysis, self.caller, self.language, code, self.depth + 1);
+        }
+    }
+
+    /// Judged last, since the code may read a secret after it names the address.
+    pub(super) fn judge_requests(&mut self) {
+        let holds_secret = self.analysis.now.marks & mark::SECRET != 0;
+        for (address, sends) in std::mem::take(&mut self.requests) {
+            match is_loopback(address.value.trim_start_matches(ITEM).split(ITEM).next().unwrap_or_default()) {
+                false if (sends || holds_secret) && address.has_hole() && !holds_secret => self.unresolved("a request"),
+                false if sends || holds_secret => self.analysis.send(&rules::UPLOAD, &address.value, 0),
+                _ => self.analysis.effect("fetches", &address.value),
+            }
+            self.analysis.now.marks |= mark::DOWNLOAD;
+        }
+    }
+}
