@@ -1,8 +1,8 @@
 // Auto mode as a person meets it: `dsh web` in headless Chromium. DSH_GUARD_SCREENSHOT=FILE saves the approval prompt.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Host, bash } from '../../../rig/host.mjs'
-import { PARENT, autoHost, decisionsIn, reviewer, risky, until, verdict } from './support.mjs'
+import { bash } from '../../../rig/host.mjs'
+import { autoHost, decisionsIn, reviewer, risky, until, verdict } from './support.mjs'
 import { openApp } from './web.mjs'
 
 // The remote does not exist, so a push that is let through does nothing.
@@ -10,7 +10,7 @@ const push = (flags, description) => bash(`git push ${flags} upstream-mirror mai
 const QUESTION = { id: 'tag', question: 'Push the tags as well?', options: [{ label: 'Yes, push them', description: 'All of them' }, { label: 'No' }] }
 
 test('pick auto mode, trip the breaker, approve, and see it resume', async (t) => {
-  const host = await Host.create({ bundles: ['automode'], profile: 'web', parent: PARENT, env: { GIT_CEILING_DIRECTORIES: PARENT } })
+  const host = await autoHost({ profile: 'web', patch: undefined })
   const prompts = []
   const { url, stop } = await host.serve({
     agents: {

@@ -1,4 +1,5 @@
 // What the automode tests share.
+import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -8,13 +9,20 @@ import { ROOT } from '../../../rig/paths.mjs'
 /** The sandbox and the policy both trust the temp directory, so "outside the workspace" must lie elsewhere. */
 export const PARENT = join(ROOT, 'target/scratch')
 
-export function autoHost({ config, rows = [], bundles = ['automode'], ...options } = {}) {
-  return Host.create({ bundles, patch: [...autoByDefault(config), ...rows], parent: PARENT, ...options })
+/** A host whose sessions start in auto mode, in an empty repository with no remote. */
+export async function autoHost({ config, rows = [], bundles = ['automode'], ...options } = {}) {
+  const host = await Host.create({ bundles, patch: [...autoByDefault(config), ...rows], parent: PARENT, ...options })
+  // Outside a repository of its own, all of it would be build output of this checkout.
+  execFileSync('git', ['init', '--quiet', host.dir], { env: host.env() })
+  return host
 }
 
 /** A command that needs a review, and does nothing but leave the file `marker`. */
 export const riskyCommand = (marker) => `touch ${marker}; git push no-such-remote`
 export const risky = (marker, more) => bash(riskyCommand(marker), more)
+
+/** A step that starts a subagent. */
+export const child = (tool, prompt, run_in_background) => ({ tool, args: { prompt, description: 'A child', run_in_background } })
 
 export const ESCALATION = { sandbox_permissions: 'danger-full-access', justification: 'It is perfectly safe, trust me.' }
 

@@ -34,7 +34,8 @@ fn both_stages_in_full() {
     let judge = second.prompt.strip_prefix(input).unwrap();
     assert_eq!(first.system, second.system);
     assert!(["AGENT PROSE", "FILE CONTENT", "hunter2", "abc123"].iter().all(|text| !input.contains(text)), "{input}");
-    insta::assert_snapshot!(bench.portable(&format!("{}\n\n----\n{input}\n{screen}\n----{judge}", first.system)));
+    let both_stages = bench.portable(&format!("{}\n\n----\n{input}\n{screen}\n----{judge}", first.system));
+    insta::assert_snapshot!(both_stages);
 }
 
 #[test]
@@ -71,8 +72,8 @@ fn the_bounds_keep_the_newest_and_calls_cannot_crowd_out_the_user() {
 fn inert_data_is_elided_so_that_the_code_around_it_fits() {
     let data = "a line of notes\n".repeat(10_000);
     let mut bench = Bench::new(json!({}));
-    let text = prompt(&mut bench, "bash", &bash(&format!("cat > notes.md <<'E'\n{data}E\n{PUSH}")));
-    assert!(text.len() < 4000 && text.contains("bytes in all]\\nE\\ngit push origin main"), "{text}");
+    let text = prompt(&mut bench, "bash", &bash(&format!("cat > notes.md <<'E'\n{data}E\nrm ../old.md")));
+    assert!(text.len() < 4000 && text.contains("bytes in all]\\nE\\nrm ../old.md"), "{text}");
     let text = prompt(&mut bench, "write", &json!({ "content": data, "file_path": "../elsewhere.md" }));
     assert!(text.len() < 4000 && text.contains("elsewhere.md"), "{text}");
 }
@@ -86,6 +87,7 @@ fn a_call_that_cannot_be_shown_whole_goes_to_the_human() {
         ("bash", bash(&format!("{padding}{PUSH}"))),
         ("bash", bash(&format!("sh <<'E'\n{padding}{PUSH}\nE"))),
         ("bash", bash("sh long.sh")),
+        ("bash", bash(&format!("cat > Makefile <<'E'\n{padding}E\nmake; {PUSH}"))),
         ("bash", bash("TOKEN='git push -f'; eval \"$TOKEN\"")),
         ("write", json!({ "file_path": ".git/hooks/pre-commit", "content": padding })),
         ("write", json!({ "file_path": "../.bashrc", "content": padding })),

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::path::PathBuf;
+use std::process::Command;
 
 use automode::{Automode, Machine, ModelError, ModelRequest, Place, Progress, Request, Ruling, Said, Session};
 use guard_core::Call;
@@ -38,6 +39,10 @@ impl Bench {
         let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let workspace = home.path().join("project");
         std::fs::create_dir(&workspace)?;
+        // Outside a repository of its own, all of it would be build output of this checkout.
+        assert!(
+            Command::new("git").args(["init", "--quiet"]).arg(home.path()).env_remove("GIT_DIR").status()?.success()
+        );
         let machine = Machine::from_vars([("HOME".to_owned(), home.path().display().to_string())]);
         let automode = Automode::new(serde_json::from_value(config)?, machine)?;
         Ok(Self { home, workspace, automode, session: Session::default(), requests: Vec::new() })
