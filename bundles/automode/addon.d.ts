@@ -70,6 +70,7 @@ export declare class Gate {
   begin(id: number): void
   finish(id: number): void
   humanAnswered(origin: Origin, tool: string, outcome: string): string | null
+  unanswered(id: number): string | null
   recall(origin: Origin, calls: { tool: string; args: string }[]): void
   settings(): Settings
   breaker(rootId: string): { consecutive: number; total: number; tripped: boolean }

@@ -49,7 +49,11 @@ export class Flight {
   judged
   /** @type {string | undefined} */
   reason
-  isRefusedAtApproval = false
+  /**
+   * What the agent is told in place of the host's words for an approval that was not given.
+   * @type {string | null | undefined}
+   */
+  refusal
   hasBegun = false
 
   /**
@@ -110,6 +114,11 @@ export class Flight {
     this.#act(/** @type {Ruling} */ (this.#open(point)))
   }
 
+  /** Notes that the call was left to a human who is not there. */
+  unanswered() {
+    this.refusal = this.runtime.gate.unanswered(this.id)
+  }
+
   begin() {
     if (!this.hasBegun) this.runtime.gate.begin(this.id)
     this.hasBegun = true
@@ -138,7 +147,7 @@ export class Flight {
     try {
       while (step.next !== 'act') {
         if (step.next === 'hear') {
-          step = gate.hear(this.id, intentOf(this.root))
+          step = gate.hear(this.id, intentOf(this.root, this.exec.agent.session))
         } else if (step.next === 'ask') {
           step = gate.resume(this.id, await complete(ctx, routeOf(settings, this.exec.agent), step, signal))
         } else {

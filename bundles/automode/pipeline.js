@@ -17,6 +17,9 @@ const FAILED = 'Auto mode failed while judging this call, so it did not run. Tel
  */
 const deny = (reason) => ({ kind: 'deny', reason: reason || FAILED })
 
+/** @param {string} message */
+const errorContent = (message) => [{ type: 'text', text: `Error: ${message}` }]
+
 /** @param {Runtime} runtime */
 export function guardPipeline(runtime) {
   const { ctx } = runtime
@@ -25,10 +28,9 @@ export function guardPipeline(runtime) {
   ctx.on('approval/request', (request, next) => approve(runtime, request, next), { prepend: true })
   guardLast(ctx, (exec) => backstop(runtime, exec))
   ctx.on('tools/post-execute', async (exec, result, next) => {
-    // The host tells the model that the user rejected every call whose approval was refused.
-    const flight = result.isError ? Flight.of(exec) : undefined
-    if (!flight?.isRefusedAtApproval) return next()
-    return { kind: 'block', feedback: [{ type: 'text', text: `Error: ${flight.reason}` }] }
+    // The host puts every refused approval down to the user, and gives no cause for one that nobody answered.
+    const refusal = result.isError && Flight.of(exec)?.refusal
+    return refusal ? { kind: 'block', feedback: errorContent(refusal) } : next()
   })
   ctx.on('tools/result', (exec, result) => {
     try {
@@ -59,7 +61,7 @@ function guardLast(ctx, check) {
   // When another plugin denies without a reason, the host runs the tool and skips every guard.
   ctx.on('tools/execute', (exec, next) => {
     const message = check(exec)
-    return message ? { isError: true, content: [{ type: 'text', text: `Error: ${message}` }], error: { message } } : next()
+    return message ? { isError: true, content: errorContent(message), error: { message } } : next()
   })
 }
 
@@ -129,13 +131,14 @@ async function approve(runtime, request, askHuman) {
   if (flight?.decision === 'pass') await flight.decide('approval', request.signal)
   if (flight?.decision === 'allow') return 'allowed-once'
   if (flight?.decision === 'deny') {
-    flight.isRefusedAtApproval = true
+    flight.refusal = flight.reason
     return 'rejected'
   }
   const answer = await askHuman()
   // The host drops an answer that comes after the request was cancelled.
   const outcome = request.signal?.aborted ? 'cancelled' : String(answer)
   warn(runtime.gate.humanAnswered(originOf(root, request), request.toolName, outcome))
+  if (outcome === 'unavailable') flight?.unanswered()
   if (outcome === 'allowed-once' && flight) flight.decision = 'allow'
   if (outcome === 'allowed-once' && !flight) allowedUnseen.set(request.agent.session, request.callId)
   return answer

@@ -24,12 +24,12 @@ function messagesOf(session) {
   if (!events) return session.deriveMessages()
   const messages = []
   for (const event of events) {
-    const { type, data, surfaceOp } = event
+    const { type, data, surfaceOp, time } = event
     if (type === 'command/run' && data.name === 'goal' && data.args?.trim()) {
-      messages.push({ source: data.source, content: [{ type: 'text', text: `/goal ${data.args.trim()}` }] })
+      messages.push({ time, source: data.source, content: [{ type: 'text', text: `/goal ${data.args.trim()}` }] })
     }
     const message = surfaceOp?.op !== 'replace' && session.deriveEventMessage(event)
-    if (message) messages.push(message)
+    if (message) messages.push({ ...message, time })
   }
   return messages
 }
@@ -37,14 +37,14 @@ function messagesOf(session) {
 /**
  * The transcript as the user's messages and the agent's calls, each call with its result if that was no error.
  * @param {any} session
- * @returns {{ said?: string, id?: string, tool?: string, args?: string, result?: any[] }[]}
+ * @returns {{ time: number, said?: string, rpcId?: string, id?: string, tool?: string, args?: string, result?: any[] }[]}
  */
 function entriesOf(session) {
   const entries = []
   const calls = new Map()
   for (const message of messagesOf(session)) {
-    const { source, content } = message
-    if (source?.kind === 'user') entries.push({ said: textOf(content) })
+    const { source, content, time = 0 } = message
+    if (source?.kind === 'user') entries.push({ time, said: textOf(content), rpcId: source.rpcId })
     if (source?.kind === 'tool') {
       // Later hosts put the result in the message itself.
       const result = content.find((/** @type {any} */ block) => block.type === 'tool-result') ?? message
@@ -53,7 +53,7 @@ function entriesOf(session) {
     }
     for (const block of message.role === 'assistant' ? content : []) {
       if (block.type !== 'tool-call') continue
-      const call = { id: block.id, tool: block.name, args: block.arguments }
+      const call = { time, id: block.id, tool: block.name, args: block.arguments }
       // A result cannot be told to belong to one of two waiting calls with the same id.
       calls.set(block.id, content.filter((/** @type {any} */ { id }) => id === block.id).length === 1 && call)
       entries.push(call)
@@ -63,16 +63,23 @@ function entriesOf(session) {
 }
 
 /**
- * All that a human wrote in `session`, oldest first.
- * @param {any} session
+ * All that a human wrote in the session `root`, and to `caller` if that is a subagent, oldest first.
+ * @param {any} root
+ * @param {any} caller
  * @returns {Utterance[]}
  */
-export function intentOf(session) {
-  if (session.header.origin === 'subagent') return []
-  return entriesOf(session).flatMap(({ said, id = '', tool, args = '', result }) => {
+export function intentOf(root, caller) {
+  if (root.header.origin === 'subagent') return []
+  const entries = entriesOf(root)
+  // A subagent's prompt passes for a user's message, but only what is typed in the web app has an `rpcId`.
+  // A fork also starts with its parent's messages.
+  const inherited = new Set(entries.map(({ rpcId }) => rpcId))
+  const direct = caller === root ? [] : entriesOf(caller).filter(({ rpcId }) => rpcId && !inherited.has(rpcId))
+  const all = direct.length ? [...entries, ...direct].toSorted((a, b) => a.time - b.time) : entries
+  return all.flatMap(({ said, id = '', tool, args = '', result }) => {
     if (said) return [{ text: said }]
     if (tool === ASK_USER && result) return answersOf(parse(args), result)
-    return nestedAnswers.get(session)?.get(id) ?? []
+    return nestedAnswers.get(root)?.get(id) ?? []
   })
 }
 

@@ -144,6 +144,13 @@ impl Gate {
         self.automode.human_answered(human_answer(&outcome), call, sessions().open(&origin.root_id))
     }
 
+    /// What to tell the agent of a call that was left to a human who is not there.
+    #[napi(catch_unwind)]
+    pub fn unanswered(&self, id: u32) -> Option<String> {
+        let Stage::Ruled(ruling) = &self.flights.get(&id)?.stage else { return None };
+        Some(ruling.unanswered())
+    }
+
     /// Gives a session that is new to automode the calls that ran before.
     #[napi(catch_unwind)]
     pub fn recall(&self, origin: Origin, calls: Json) -> Result<()> {

@@ -4,11 +4,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { bash, runSession } from '../../../rig/host.mjs'
-import { ESCALATION, autoHost, decisionsIn, finder, hasRun, reload, reviewer, risky } from './support.mjs'
+import { ESCALATION, autoHost, child, decisionsIn, finder, hasRun, reload, reviewer, risky } from './support.mjs'
 
 const human = (...answers) => ({ insert: [{ id: 'human', name: join(import.meta.dirname, 'human.mjs'), config: { answers } }] })
 const questionsIn = (host) => readFileSync(join(host.workspace, 'asked'), 'utf8').trim().split('\n')
-const SUBAGENT = { tool: 'subagent', args: { prompt: 'CHILD go on', description: 'A child', run_in_background: false } }
 
 test('the breaker trips, survives a reload, and only a real decision resets it', async (t) => {
   const answers = human('cancelled', 'unavailable', 'allowed-once')
@@ -20,7 +19,7 @@ test('the breaker trips, survives a reload, and only a real decision resets it',
       () => reload(t, host, { deny: ['forbidden', 'banned'] }, [answers]).then(() => bash('touch banned')),
       bash('touch forbidden'),
       bash('echo fine'),
-      SUBAGENT,
+      child('subagent', 'CHILD go on', false),
       risky('yes-cancelled'),
       risky('yes-unanswered'),
       bash(`touch ${join(host.user, 'by-human')}`, ESCALATION),
@@ -49,6 +48,10 @@ test('the breaker trips, survives a reload, and only a real decision resets it',
 
   await t.test('a subagent, which cannot ask, is not told that the user refused', () => {
     assert.match(call('yes-child').text, /paused.*no subagent/)
+  })
+
+  await t.test('with nobody to ask, the agent is told why a human was needed', () => {
+    assert.match(call('yes-unanswered').text, /needs a human because auto mode is paused.*nobody is there to answer/)
   })
 
   await t.test('the decision resumes auto mode', () => {

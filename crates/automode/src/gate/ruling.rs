@@ -30,6 +30,11 @@ impl Ruling {
             session.ledger.begin(call_id, assessment);
         }
     }
+
+    /// What to tell the agent if the ruling is `review` and there turns out to be nobody to ask.
+    pub fn unanswered(&self) -> String {
+        wording::unanswerable(&self.verdict.reason, "nobody is there to answer")
+    }
 }
 
 impl From<Verdict> for Ruling {
@@ -151,7 +156,7 @@ impl Automode {
         let mut records: Vec<_> = ending.faults.into_iter().map(|fault| aside(event::CLASSIFIER_FAIL, fault)).collect();
         let Breaker { consecutive, total, .. } = session.breaker;
         let trip =
-            ending.tripped.then(|| aside(event::BREAKER, format!("{consecutive} refusals in a row, {total} in all.")));
+            ending.tripped.then(|| aside(event::BREAKER, format!("Refusals: {consecutive} in a row, {total} in all.")));
         records.push(Record {
             outcome: outcome.to_owned(),
             call: Some(case.logged),
