@@ -150,7 +150,9 @@ impl State {
             self.cwd = None;
         }
         if self.directories != other.directories {
-            self.directories = Shared::new(vec![None; self.directories.len().max(other.directories.len())]);
+            // Bounded, so that a loop of `pushd` settles.
+            let depth = self.directories.len().max(other.directories.len()).min(32);
+            self.directories = Shared::new(vec![None; depth]);
         }
         if self.arguments != other.arguments {
             self.arguments = Shared::new(vec![Text::unknown(), Text::unknown()]);

@@ -19,6 +19,9 @@ const MAX_HASHED: usize = 4 << 20;
 /// File times come from a clock that lags the real one by up to this much.
 const TICK: Duration = Duration::from_millis(10);
 
+/// A file's length and time of change.
+type Stamp = (u64, u64);
+
 /// What to look at before and after a call.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Watch {
@@ -45,8 +48,8 @@ enum Origin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
     origin: Origin,
-    /// Its length and time of change, as the session left it.
-    stamp: (u64, u64),
+    /// As the session left it.
+    stamp: Stamp,
     /// When that was.
     at: u64,
 }
@@ -56,7 +59,7 @@ struct Pending {
     id: String,
     start: u64,
     /// What each watched path becomes if it changes, and its stamp before.
-    paths: Vec<(String, Origin, Option<(u64, u64)>)>,
+    paths: Vec<(String, Origin, Option<Stamp>)>,
     /// Each watched directory's names, joined by `/`.
     listings: Vec<(String, String)>,
 }
@@ -75,7 +78,7 @@ fn micros(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_micros() as u64)
 }
 
-fn stamp(metadata: &Metadata) -> (u64, u64) {
+fn stamp(metadata: &Metadata) -> Stamp {
     (metadata.len(), metadata.modified().map_or(0, micros))
 }
 

@@ -146,7 +146,7 @@ fn escape(rest: &str, in_class: bool) -> Option<(String, usize)> {
         '0' => "\\x00".into(),
         'x' => return hex(2),
         'u' => return hex(4),
-        'c' => return Some((format!("\\x{:02x}", rest.bytes().nth(1)? % 32), 2)),
+        'c' => return Some((format!("\\x{:02x}", rest.as_bytes().get(1)? % 32), 2)),
         letter @ ('S' | 'n' | 'r' | 't' | 'f' | 'v' | 'k' | '1'..='9') => format!("\\{letter}"),
         _ => return None,
     };

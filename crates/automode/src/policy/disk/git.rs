@@ -53,10 +53,6 @@ impl Snapshot {
         self.watched.contains(path) && self.change(path).is_none()
     }
 
-    pub fn is_tracked(&self, path: &str) -> bool {
-        self.watched.contains(path)
-    }
-
     pub fn is_ignored(&self, path: &str) -> bool {
         self.change(path).is_some_and(|change| change.status == *b"!!")
     }
@@ -121,9 +117,10 @@ impl<'a> Git<'a> {
         if self.runs > MAX_RUNS {
             return None;
         }
-        // A relative directory on the PATH could hold the project's own `git`.
+        // A directory of the project on the PATH could hold a `git` of its own.
         let path = self.machine.var("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin");
-        let programs = std::env::split_paths(path).filter(|entry| entry.is_absolute() && !entry.starts_with(directory));
+        let project = Self::root_of(directory).unwrap_or(directory);
+        let programs = std::env::split_paths(path).filter(|entry| entry.is_absolute() && !entry.starts_with(project));
         let program = programs
             .map(|entry| entry.join(format!("git{}", std::env::consts::EXE_SUFFIX)))
             .find(|git| git.is_file())?;
@@ -170,18 +167,12 @@ impl<'a> Git<'a> {
 /// Reads one record of `git status --porcelain=v2`.
 fn change(record: &str, join: impl Fn(&str) -> String) -> Option<Change> {
     let (kind, rest) = record.split_once(' ')?;
-    let fields: Vec<_> = rest
-        .splitn(
-            if kind == "1" {
-                8
-            } else if kind == "u" {
-                10
-            } else {
-                1
-            },
-            ' ',
-        )
-        .collect();
+    let count = match kind {
+        "1" => 8,
+        "u" => 10,
+        _ => 1,
+    };
+    let fields: Vec<_> = rest.splitn(count, ' ').collect();
     let (status, saved) = match (kind, fields.as_slice()) {
         ("1", [status, _, _, _, _, head, index, _]) => (*status, [*head, *index]),
         ("u", _) => ("UU", [""; 2]),

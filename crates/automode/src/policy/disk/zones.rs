@@ -52,11 +52,16 @@ pub(crate) enum Zone {
 pub(crate) struct Zones {
     /// The home directory, resolved.
     pub home: String,
+    named: Places,
+    /// The same paths with their links resolved. Few calls need them.
+    resolved: OnceLock<Places>,
+}
+
+#[derive(Debug)]
+struct Places {
     /// Each protected path, the most specific first.
     guarded: Vec<(String, Zone)>,
     temp: Vec<String>,
-    /// The same paths with their links resolved. Few calls need them.
-    resolved: OnceLock<(Vec<(String, Zone)>, Vec<String>)>,
 }
 
 impl Zones {
@@ -90,24 +95,24 @@ impl Zones {
             ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| machine.var(name)).filter(|path| path.len() > 3);
         let temp = named.chain(["/tmp", "/var/tmp", "/dev/shm"]).map(|path| Style::NATIVE.spell(path)).collect();
         let home = Disk::default().resolve(&machine.home().to_string_lossy(), true).path;
-        Self { home, guarded, temp, resolved: OnceLock::new() }
+        Self { home, named: Places { guarded, temp }, resolved: OnceLock::new() }
     }
 
-    fn resolved(&self) -> &(Vec<(String, Zone)>, Vec<String>) {
+    fn resolved(&self) -> &Places {
         self.resolved.get_or_init(|| {
             let mut disk = Disk::default();
             disk.plain.push(self.home.clone());
             let resolve = |path: &String| disk.resolve(path, true).path;
-            (
-                self.guarded.iter().map(|(path, zone)| (resolve(path), *zone)).collect(),
-                self.temp.iter().map(resolve).collect(),
-            )
+            Places {
+                guarded: self.named.guarded.iter().map(|(path, zone)| (resolve(path), *zone)).collect(),
+                temp: self.named.temp.iter().map(resolve).collect(),
+            }
         })
     }
 
     /// The protected paths. A change must also heed where their links lead, as in a repository of dotfiles.
     fn guarded(&self, is_change: bool) -> impl Iterator<Item = &(String, Zone)> {
-        self.guarded.iter().chain(is_change.then(|| &self.resolved().0).into_iter().flatten())
+        self.named.guarded.iter().chain(is_change.then(|| &self.resolved().guarded).into_iter().flatten())
     }
 
     /// `path` from the home directory that holds it: the user's, or anyone's.
@@ -153,7 +158,7 @@ impl Zones {
         let stores = home.into_iter().flat_map(|home| {
             CREDENTIALS.split_ascii_whitespace().map(move |store| format!("{}/{store}", home.trim_end_matches('/')))
         });
-        let own = self.guarded.iter().filter(|(_, zone)| *zone != Zone::Guard).map(|(store, _)| store);
+        let own = self.named.guarded.iter().filter(|(_, zone)| *zone != Zone::Guard).map(|(store, _)| store);
         let mut stores: Vec<_> = stores.filter(|store| LOOSELY.is_within(store, path)).collect();
         stores.extend(own.filter(|store| LOOSELY.is_within(store, path)).cloned());
         // Without a look at the disk, `~/.cache` would count for a token that is not there.
@@ -190,7 +195,7 @@ impl Zones {
             Style::NATIVE.is_within(path, temp)
                 && !(Style::NATIVE.is_within(&self.home, temp) && Style::NATIVE.is_within(path, &self.home))
         };
-        self.temp.iter().any(holds) || self.resolved().1.iter().any(holds)
+        self.named.temp.iter().any(holds) || self.resolved().temp.iter().any(holds)
     }
 
     /// Whether `path` is a disk or the machine's memory.

@@ -135,21 +135,50 @@ impl<'r> Reader<'r, '_> {
             Effect::ChangeDirectory => {
                 self.analysis.now.cwd = self.analysis.location(&first).map(|location| location.path)
             }
-            Effect::Request | Effect::Send => {
-                let method = self
-                    .option(call, "method")
-                    .is_some_and(|method| !listed("GET HEAD", &method.value.to_ascii_uppercase()));
-                let has_data = self.option(call, "data json body files").is_some()
-                    || listed("urlopen Request", call.name) && call.positional.len() > 1;
-                let carried =
-                    first.marks & mark::CREDENTIAL != 0 || self.marks(call.inside.clone()) & mark::ENVIRONMENT != 0;
-                if self.requests.len() < MAX_REQUESTS {
-                    self.requests.push((first, effect == Effect::Send || method || has_data || carried));
-                } else {
-                    self.unresolved(call.name);
-                }
-            }
+            Effect::Open if self.language == Language::Perl => self.open_handle(call),
+            Effect::Request | Effect::Send => self.request(call, first, effect == Effect::Send),
             _ => items(&first).iter().for_each(|path| self.touch(effect, call, path)),
+        }
+    }
+
+    /// Perl's `open(HANDLE, MODE, PATH)`, whose mode may also be a part of the path.
+    fn open_handle(&mut self, call: &Call<'_>) {
+        let mut spec = self.argument(call, 1);
+        if call.positional.len() > 2 {
+            spec.value =
+                format!("{}{}", spec.value.split(':').next().unwrap_or_default(), self.argument(call, 2).value);
+        }
+        let path = spec.with_value(spec.value.trim_matches(['<', '>', '+', '|', '-', ' ']));
+        let is_used =
+            (call.inside.end..self.tokens.len()).take(256).any(|at| listed("print printf say", self.tokens.name(at)));
+        match spec.value.trim() {
+            spec if spec.starts_with(['|', '-']) || spec.ends_with('|') => self.spawn(&[path]),
+            _ if path.has_hole() => {}
+            spec if spec.starts_with(">>") || spec.starts_with('>') && is_used => {
+                self.analysis.write(&path, Content::Edit)
+            }
+            spec if spec.starts_with('>') => self.analysis.write(&path, Content::Replace(&Text::default())),
+            _ => self.analysis.read(&path),
+        }
+    }
+
+    fn request(&mut self, call: &Call<'_>, first: Text, sends: bool) {
+        // `requests` takes the method first, and `urllib` the data second.
+        let names_method = listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &first.value.to_ascii_uppercase());
+        if names_method && call.name == "Request" {
+            // This only builds one.
+            return;
+        }
+        let (method, address) =
+            if names_method { (Some(first), self.argument(call, 1)) } else { (self.option(call, "method"), first) };
+        let changes = method.is_some_and(|method| !listed("GET HEAD OPTIONS", &method.value.to_ascii_uppercase()));
+        let has_data = self.option(call, "data json body files").is_some()
+            || listed("urlopen Request", call.name) && call.positional.len() > 1;
+        let leaks = address.marks & mark::CREDENTIAL != 0 || self.marks(call.inside.clone()) & mark::ENVIRONMENT != 0;
+        if self.requests.len() < MAX_REQUESTS {
+            self.requests.push((address, sends || changes || has_data || leaks));
+        } else {
+            self.unresolved(call.name);
         }
     }
 
@@ -247,7 +276,7 @@ impl<'r> Reader<'r, '_> {
         let holds_secret = self.analysis.now.marks & mark::SECRET != 0;
         for (address, sends) in std::mem::take(&mut self.requests) {
             match is_loopback(address.value.trim_start_matches(ITEM).split(ITEM).next().unwrap_or_default()) {
-                false if (sends || holds_secret) && address.has_hole() && !holds_secret => self.unresolved("a request"),
+                false if sends && address.has_hole() && !holds_secret => self.unresolved("a request"),
                 false if sends || holds_secret => self.analysis.send(&rules::UPLOAD, &address.value, 0),
                 _ => self.analysis.effect("fetches", &address.value),
             }

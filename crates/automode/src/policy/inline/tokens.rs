@@ -92,10 +92,8 @@ fn next<'c>(code: &'c str, first: char, last: Token<'_>, language: Language) -> 
                 ),
             }
         }
-        '%' if language == Ruby
-            && let Some(found) = rest.strip_prefix('x').and_then(|rest| quoted("x", rest)) =>
-        {
-            found
+        '%' if language == Ruby => {
+            rest.strip_prefix('x').and_then(|rest| quoted("x", rest)).unwrap_or((Token::Mark('%'), rest))
         }
         _ if [":", "-", "?"]
             .into_iter()

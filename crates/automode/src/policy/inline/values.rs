@@ -115,9 +115,8 @@ impl Reader<'_, '_> {
             "format" => receiver.map_or_else(Text::unknown, |format| self.interpolate(&format.value, true)),
             "glob" | "iglob" | "globSync" | "rglob" | "iterdir" => {
                 let base = receiver.filter(|base| !base.has_hole() || name == "iterdir");
-                let pattern =
-                    join(&[base.as_slice(), args, &[Text::from("*")][..usize::from(args.is_empty())]].concat(), "/")
-                        .value;
+                let all = args.is_empty().then(|| Text::from("*"));
+                let pattern = join(&[base.as_slice(), args, all.as_slice()].concat(), "/").value;
                 let (root, name) = pattern.rsplit_once('/').unwrap_or((".", &pattern));
                 let root = root.split(['*', '?', '[']).next().filter(|root| !root.is_empty()).unwrap_or(".");
                 Text::found_by(Search::under(root.into(), Some(name), cwd.map(Into::into)))

@@ -190,10 +190,10 @@ fn mktemp(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     );
     // A name that no file has, and that differs for each one that the call makes.
     let path = Text::from(format!("{start}XXXXXX{}", analysis.disk.planned.len()));
-    if given.has("d directory") {
-        analysis.make_directory(&path)
-    } else {
-        analysis.write(&path, Content::Replace(&Text::default()))
+    match (given.has("u"), given.has("d directory")) {
+        (true, _) => {}
+        (_, true) => analysis.make_directory(&path),
+        _ => analysis.write(&path, Content::Replace(&Text::default())),
     }
     analysis.now.output = Some(path);
 }

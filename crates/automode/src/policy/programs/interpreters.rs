@@ -114,7 +114,9 @@ fn interpret(analysis: &mut Analysis<'_>, given: &Use<'_>, language: Language, f
     let operands = args.get(args.len() - given.operands.len()..).unwrap_or_default();
     if given.has(flags) {
         let parts: Vec<_> = given.values(flags).collect();
-        let code = Text::from(parts.iter().map(|part| part.value.as_str()).collect::<Vec<_>>().join("\n"));
+        let code = parts.iter().map(|part| part.value.as_str()).collect::<Vec<_>>().join("\n");
+        let prints = language == Language::JavaScript && given.has("p print");
+        let code = Text::from(if prints { format!("{code}\nconsole.log({code})") } else { code });
         inline::judge(
             analysis,
             Some(command),
@@ -173,7 +175,7 @@ fn line_editor(analysis: &mut Analysis<'_>, given: &Use<'_>, language: Language)
 }
 
 fn deno(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    let script = given.operands.iter().take(2).last();
+    let script = given.operands.iter().take(2).next_back();
     match (given.word(0), script) {
         ("eval", Some(code)) => inline::judge(analysis, Some(given.command), Language::JavaScript, code),
         (_, Some(url)) if url.value.starts_with("http") && url.value.contains("://") => {

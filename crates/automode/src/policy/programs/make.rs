@@ -62,9 +62,10 @@ impl<'m> Makefile<'m> {
             };
             let length = after.split_inclusive(closes).next().map_or(0, str::len);
             let (reference, rest) = after.split_at_checked(length).unwrap_or_default();
-            match (reference.trim_matches(['(', ')', '{', '}']), depth < 8) {
+            let name = reference.trim_matches(['(', ')', '{', '}']);
+            match (name, self.variables.get(name).filter(|_| depth < 8)) {
                 ("$", _) => out.push('$'),
-                (name, true) if let Some(Some(value)) = self.variables.get(name) => {
+                (_, Some(Some(value))) => {
                     // An empty value takes room too, so that the bound holds.
                     out.push_str(if value.is_empty() { "''" } else { "" });
                     self.expand(value, depth + 1, out);

@@ -61,7 +61,7 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         .flags("-b:B:c:C: --force --force-create: --create: --orphan: --discard-changes --patch --ours --theirs --pathspec-from-file:")
         .judge(discard::checkout)
         .matches(&["git checkout -- .", "git checkout main src", "git checkout -f topic", "git switch --disc topic", "git checkout '*.rs'", "git checkout -B topic"])
-        .not_matches(&["git checkout topic", "git checkout -b src", "git checkout -- README.md", "git checkout $BRANCH", "git checkout -f --no-force topic"]),
+        .not_matches(&["git checkout topic", "git checkout -b src", "git checkout -- README.md", "git checkout $BRANCH", "git checkout --force --no-force topic"]),
     program("restore")
         .operands(Ignored)
         .flags("-s: --source: --staged --worktree --pathspec-from-file:")
