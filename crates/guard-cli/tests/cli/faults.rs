@@ -185,8 +185,15 @@ fn in_a_read_only_home_the_rules_hold_and_the_user_is_told() {
 }
 
 #[test]
-fn without_git_a_delete_is_reviewed() {
+fn with_a_missing_or_hung_git_a_delete_is_reviewed() {
     let home = Home::new();
-    let run = feed(home.guard(&["hook", CLAUDE]).env("PATH", home.path("empty")), home.event(bash("rm src/notes.md")));
-    assert_eq!(run.decision(), "ask");
+    home.commit();
+    home.write("hung/git", "#!/bin/sh\nexec /bin/sleep 120\n");
+    assert!(home.command("chmod").args(["+x", "../hung/git"]).status().unwrap().success());
+    let delete = bash("rm src/notes.md");
+    assert_eq!(home.hook(CLAUDE, delete.clone()).stdout, "");
+    for path in ["empty", "hung"] {
+        let run = feed(home.guard(&["hook", CLAUDE]).env("PATH", home.path(path)), home.event(delete.clone()));
+        assert_eq!(run.decision(), "ask", "{path}");
+    }
 }

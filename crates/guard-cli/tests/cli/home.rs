@@ -43,6 +43,12 @@ impl Home {
         home
     }
 
+    /// Commits every file of the project.
+    pub fn commit(&self) {
+        let script = "git add . && git -c user.name=Test -c user.email=test@example.com commit --quiet -m Start";
+        assert!(self.command("sh").args(["-c", script]).status().unwrap().success());
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.0.path().join(relative)
     }
