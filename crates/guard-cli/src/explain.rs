@@ -1,12 +1,13 @@
 //! `dsh-guard explain` and `dsh-guard rules`.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use automode::{Finding, Ledger, RULES, Rule, Step};
 use guard_core::redact;
-use host_adapter::{Call, Guards, Place, Verdict, read_json};
+use host_adapter::{Call, Decision, Guards, Place, Verdict, read_json};
 use serde::Serialize;
 use serde_json::json;
 
@@ -53,13 +54,14 @@ pub fn run(args: &Args, output: &Output) -> Result<ExitCode> {
     // The steps of a call that an earlier guard stopped could show a canary.
     let automode = waterfall.automode.as_ref().filter(|_| verdict.guard == "automode");
     let assessment = automode.map(|automode| automode.policy().assess(&call, place, &Ledger::default()));
-    let (mut steps, mut findings) = assessment.map(|found| (found.steps(), found.findings)).unwrap_or_default();
-
-    let in_steps = steps.iter_mut().flat_map(|step| step.effects.iter_mut().chain([&mut step.command]));
-    let in_findings = findings.iter_mut().flat_map(|finding| finding.command.iter_mut().chain([&mut finding.detail]));
-    in_steps.chain(in_findings).for_each(|text| *text = redact(text).into_owned());
-    let deciding = findings.iter().find(|finding| finding.rule.id == verdict.rule);
-    let alternative = deciding.map(|finding| finding.rule.alternative);
+    let (steps, mut findings) = assessment.map(|found| (found.steps(), found.findings)).unwrap_or_default();
+    // The policy redacts everything else.
+    for command in findings.iter_mut().filter_map(|finding| finding.command.as_mut()) {
+        *command = redact(command).into_owned();
+    }
+    let is_deciding = |finding: &Finding| finding.rule.id == verdict.rule;
+    findings.sort_by_key(|finding| (!is_deciding(finding), Reverse(finding.rule.decision), finding.rule.id));
+    let alternative = findings.first().filter(|first| is_deciding(first)).map(|first| first.rule.alternative);
     let explanation = Explanation { verdict, alternative, steps, findings };
     output.show(&explanation, |out| describe(&explanation, out))?;
     Ok(ExitCode::SUCCESS)
@@ -68,22 +70,31 @@ pub fn run(args: &Args, output: &Output) -> Result<ExitCode> {
 fn describe(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { verdict, alternative, steps, findings } = explanation;
     for step in steps {
-        writeln!(out, "{BOLD}$ {}{BOLD:#}", safe(&step.command))?;
-        step.effects.iter().try_for_each(|effect| writeln!(out, "    {}", safe(effect)))?;
+        writeln!(out, "{BOLD}$ {}{BOLD:#}", step.command)?;
+        step.effects.iter().try_for_each(|effect| writeln!(out, "    {effect}"))?;
     }
     if !steps.is_empty() {
         writeln!(out)?;
     }
-    let style = style_of(verdict.decision);
-    writeln!(out, "{style}{}{style:#} by {} {DIM}({}){DIM:#}", verdict.decision, verdict.rule, verdict.guard)?;
-    let Some(alternative) = alternative else { return writeln!(out, "    {}", safe(&verdict.reason)) };
-    let (deciding, others): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.rule.id == verdict.rule);
-    deciding.iter().try_for_each(|finding| writeln!(out, "    {}", safe(&finding.detail)))?;
-    writeln!(out, "    {BOLD}Safer:{BOLD:#} {alternative}")?;
-    others.iter().try_for_each(|Finding { rule, detail, .. }| {
-        let style = style_of(rule.decision);
-        writeln!(out, "also {style}{}{style:#} by {}\n    {}", rule.decision, rule.id, safe(detail))
-    })
+    if alternative.is_none() {
+        heading(verdict.decision, verdict.rule, out)?;
+        return verdict.reason.lines().try_for_each(|line| writeln!(out, "    {}", safe(line)));
+    }
+    findings.chunk_by(|one, next| one.rule.id == next.rule.id).try_for_each(|of_rule| objections(of_rule, out))
+}
+
+fn heading(decision: Decision, rule: &str, out: &mut dyn Write) -> io::Result<()> {
+    let style = style_of(decision);
+    writeln!(out, "{style}{decision}{style:#} by {BOLD}{rule}{BOLD:#}")
+}
+
+/// All that one rule found.
+fn objections(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+    let Some(Finding { rule, .. }) = findings.first() else { return Ok(()) };
+    heading(rule.decision, rule.id, out)?;
+    writeln!(out, "    {}:", rule.summary.trim_end_matches('.'))?;
+    findings.iter().try_for_each(|finding| writeln!(out, "      {}", finding.detail))?;
+    writeln!(out, "    {BOLD}Safer:{BOLD:#} {}", rule.alternative)
 }
 
 pub fn rules(args: &RulesArgs, output: &Output) -> Result<ExitCode> {

@@ -45,7 +45,7 @@ pub fn run(action: Action, args: &Args, output: &Output) -> Result<ExitCode> {
     let named = |agent: &Agent| args.agents.contains(agent);
     let present = |agent: &Agent| args.agents.is_empty() && agent.directory(&machine).is_dir();
     let agents: Vec<_> = Agent::ALL.into_iter().filter(|agent| named(agent) || present(agent)).collect();
-    ensure!(!agents.is_empty(), "found the settings of no agent; name one: claude-code or codex");
+    ensure!(!agents.is_empty(), "no agent has a settings directory yet, so name one: claude-code or codex");
 
     // Every file is read and edited before any is written, so a broken one leaves them all untouched.
     let edits = agents.into_iter().map(|agent| edit(action, agent, &machine, args.dry_run));
