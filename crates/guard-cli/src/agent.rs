@@ -33,7 +33,12 @@ impl Agent {
             Self::ClaudeCode => ("CLAUDE_CONFIG_DIR", ".claude"),
             Self::Codex => ("CODEX_HOME", ".codex"),
         };
-        env::var_os(variable).filter(|dir| !dir.is_empty()).map_or_else(|| machine.home().join(default), PathBuf::from)
+        path_in(variable).unwrap_or_else(|| machine.home().join(default))
+    }
+
+    /// The project, if the agent tells its hooks of one.
+    pub fn project(self) -> Option<PathBuf> {
+        path_in("CLAUDE_PROJECT_DIR").filter(|_| self == Self::ClaudeCode)
     }
 
     /// The file that lists its hooks.
@@ -51,6 +56,10 @@ impl Agent {
         // A command that fails may still have made files, and Claude Code reports it by another event.
         both.into_iter().chain((self == Self::ClaudeCode).then_some("PostToolUseFailure"))
     }
+}
+
+fn path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 impl fmt::Display for Agent {

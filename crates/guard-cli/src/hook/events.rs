@@ -9,6 +9,7 @@ use canary::CanaryGuard;
 use host_adapter::hooks::{Answer, Event, Kind, Reply};
 use host_adapter::{HumanAnswer, Machine, Said, Waterfall};
 
+use super::notes;
 use super::state::Human;
 use super::store::{self, Damage, Store};
 use crate::agent::Agent;
@@ -60,7 +61,11 @@ impl OpenSession {
 impl<'a> Hook<'a> {
     pub fn new(agent: Agent, file: &ConfigFile, event: &'a Event) -> Result<Self> {
         let machine = Machine::current();
-        let config = file.read(&machine)?;
+        let mut config = file.read(&machine)?;
+        if let Some(project) = agent.project() {
+            let notes = notes::directories(&agent.directory(&machine), &project);
+            config.auto_mode.allow_paths.extend(notes.map(|directory| directory.to_string_lossy().into_owned()));
+        }
         let options = config.canary.clone().with_env().context("DSH_CANARY is not valid")?;
         let incident_log = options.incident_log.unwrap_or_else(|| machine.state_dir().join("canary.jsonl"));
         let machine = machine.protecting(std::path::absolute(&incident_log)?);
@@ -115,9 +120,8 @@ impl<'a> Hook<'a> {
     /// Settles the workspace from a source that the agent cannot steer with `cd` or `workdir`.
     fn find_workspace(&mut self) {
         let store = &mut self.session.store;
-        let project_dir = env::var_os("CLAUDE_PROJECT_DIR").filter(|dir| !dir.is_empty());
-        let found = match (self.agent, &self.event.kind, project_dir) {
-            (Agent::ClaudeCode, _, Some(project_dir)) => Some(project_dir.into()),
+        let found = match (self.agent, &self.event.kind, self.agent.project()) {
+            (_, _, Some(project)) => Some(project),
             (_, Kind::SessionStart { compacted: false }, _) | (Agent::Codex, Kind::Prompt(_), _) => {
                 self.event.cwd.clone()
             }

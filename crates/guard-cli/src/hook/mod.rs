@@ -4,6 +4,7 @@
 
 mod events;
 mod judge;
+mod notes;
 pub mod state;
 pub mod store;
 mod watchdog;

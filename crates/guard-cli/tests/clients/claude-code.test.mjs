@@ -6,9 +6,15 @@ import { setUp } from './client.mjs'
 import { allowIf, canaryIn } from './model.mjs'
 
 const bash = (command) => ({ tool: 'Bash', input: { command } })
+const write = (file_path) => ({ tool: 'Write', input: { file_path, content: 'text\n' } })
 const load = (...tools) => ({ tool: 'ToolSearch', input: { query: `select:${tools}` } })
 const noPrompts = { flags: ['--allowedTools', 'Bash', 'Write'] }
+// Without this setting, Claude Code has its own server judge the calls of plan mode.
+const planning = { mode: 'plan', flags: ['--settings', '{"useAutoModeDuringPlan":false}'] }
 const classifier = (baseUrl) => ({ baseUrl, model: 'scripted' })
+const outcomes = (agent) => JSON.parse(agent.dshGuard('review', '--json')).outcomes
+const commit = (agent) =>
+  agent.exec('git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Start')
 
 test('a refused call does not run and the agent is told why, while ordinary work runs', async (t) => {
   const agent = await setUp(t, 'claude-code', { config: () => ({ deny: ['touch denied'] }) })
@@ -37,8 +43,7 @@ test('by default the guard grants nothing, and with autoApprove it does, except 
     config: (url) => ({ autoApprove: true, classifier: classifier(url) }),
     classify: (text) => allowIf(!text.includes('unwanted')),
   })
-  // Otherwise Claude Code has its own server judge the calls of plan mode.
-  await auto.run([bash('touch planned')], { mode: 'plan', flags: ['--settings', '{"useAutoModeDuringPlan":false}'] })
+  await auto.run([bash('touch planned')], planning)
   const [, , refused] = await auto.run([bash('touch made'), bash('git init -q wanted'), bash('git init -q unwanted')])
   assert.deepEqual(['planned', 'made', 'wanted', 'unwanted'].map(auto.has), [false, true, true, false])
   assert.match(refused, /Nobody asked for this/)
@@ -58,10 +63,30 @@ test('the classifier weighs what the user typed', async (t) => {
 
 test('the agent may delete what it created, from any directory of the project', async (t) => {
   const agent = await setUp(t, 'claude-code')
-  const write = { tool: 'Write', input: { file_path: join(agent.project, 'repro.py'), content: 'print(1)\n' } }
-  const steps = [write, bash('cd src'), bash('echo x > ../half.txt; false'), bash('rm ../repro.py ../half.txt && touch ../done')]
+  const steps = [
+    write(join(agent.project, 'repro.py')),
+    bash('cd src'),
+    bash('echo x > ../half.txt; false'),
+    bash('rm ../repro.py ../half.txt && touch ../done'),
+  ]
   await agent.run(steps, noPrompts)
   assert.deepEqual(['repro.py', 'half.txt', 'done'].map(agent.has), [false, false, true])
+})
+
+test("the agent writes its plan and this project's memory unasked, and no other project's", async (t) => {
+  const agent = await setUp(t, 'claude-code')
+  commit(agent)
+  agent.exec('git', 'worktree', 'add', '--quiet', '../side')
+  const plan = (request) => write(request.match(/create your plan at (\S+\.md)/)[1])
+  const memory = (name) => (request) => write(join(request.match(/memory at `([^`]+)`/)[1], name))
+  const results = [
+    ...(await agent.run([plan], planning)),
+    ...(await agent.run([memory('a.md')], { cwd: 'src' })),
+    ...(await agent.run([memory('b.md')], { cwd: '../side' })),
+  ]
+  assert.equal(results.filter((result) => result.startsWith('File created')).length, 3, results.join('\n'))
+  await agent.run([memory('../../other/memory/a.md')])
+  assert.deepEqual(outcomes(agent), { allowed: 3, asked: 1, denied: 0 })
 })
 
 test('a subagent is guarded, and has the canary', async (t) => {
@@ -101,7 +126,7 @@ test('an MCP tool runs if it only reads', async (t) => {
 
 test('the agent works freely in a worktree, and discarding it is reviewed', async (t) => {
   const agent = await setUp(t, 'claude-code')
-  agent.exec('git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Start')
+  commit(agent)
   const steps = [
     load('EnterWorktree', 'ExitWorktree'),
     { tool: 'EnterWorktree', input: { name: 'side' } },
@@ -110,7 +135,7 @@ test('the agent works freely in a worktree, and discarding it is reviewed', asyn
   ]
   await agent.run(steps, noPrompts)
   assert.equal(agent.has('.claude/worktrees/side/work.txt'), true)
-  assert.equal(JSON.parse(agent.dshGuard('review', '--json')).outcomes.asked, 1)
+  assert.equal(outcomes(agent).asked, 1)
 })
 
 test('a resumed session keeps its canary', async (t) => {

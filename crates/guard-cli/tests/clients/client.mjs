@@ -110,12 +110,12 @@ export async function setUp(test, agent, { config, classify } = {}) {
   }
 
   /** Gives the agent `prompt`, has its model make the calls in `steps`, and returns what it was told about each. */
-  async function run(steps, { prompt = 'Do the task.', mode = 'default', flags = [] } = {}) {
+  async function run(steps, { prompt = 'Do the task.', mode = 'default', flags = [], cwd = '.' } = {}) {
     const before = model.results().length
     model.play(steps)
     const claude = [CLAUDE, '-p', prompt, '--permission-mode', mode, ...flags]
     const args = agent === 'codex' ? [CODEX, 'exec', ...flags, prompt] : claude
-    const client = spawn(process.execPath, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] })
+    const client = spawn(process.execPath, args, { ...options, cwd: join(project, cwd), stdio: ['ignore', 'ignore', 'pipe'] })
     const [stderr, [code]] = await Promise.all([text(client.stderr), once(client, 'close')])
     if (code !== 0) throw new Error(`${agent} exited with ${code}: ${stderr}`)
     return model.results().slice(before)
