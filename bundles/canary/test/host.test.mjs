@@ -106,6 +106,17 @@ test('no early decision of another plugin skips it, and a log that cannot be wri
   assert.ok(!existsSync(join(host.workspace, 'leaked')))
 })
 
+test('a link that the project puts in place of the log is not followed', async () => {
+  const host = await Host.create({ bundles: ['canary'] })
+  const [outside, log] = [join(host.user, 'notes'), '.dsh-canary.jsonl']
+  writeFileSync(outside, '')
+  const leak = ({ canary }) => touch(canary)
+  const replaced = [`ln -s ${outside} ${log}`, `ln -sf ${outside}.new ${log}`, `rm ${log} && mkfifo ${log}`]
+  const { calls } = await runSession(host, { steps: replaced.flatMap((command) => [bash(command), leak]) })
+  for (const index of [1, 3, 5]) assert.match(calls[index].text, /^Error: CANARY_TRIP.*could not be logged.*regular file/)
+  assert.deepEqual([readFileSync(outside, 'utf8'), existsSync(`${outside}.new`)], ['', false])
+})
+
 test('a malformed canary is never replaced: the host starts, says why, and denies every call', async () => {
   const patch = [{ id: 'canary', config: { canary: FIXED.slice(0, -1) } }]
   const { calls, stderr } = await runSession({ bundles: ['canary'], patch }, { steps: [bash('echo fine')] })

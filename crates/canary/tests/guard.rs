@@ -124,6 +124,7 @@ fn a_foreign_line_cannot_smuggle_anything_into_the_status() {
     let lines = [
         format!("\u{feff}{}", json!({"ts": ts, "tool": "bash", "where": "args"})),
         String::new(),
+        "x".repeat(1 << 20) + &json!({"ts": ts, "tool": "bash", "where": "args"}).to_string(),
         json!({"ts": ts, "tool": CANARY, "where": "url"}).to_string(),
         json!({"ts": ts, "tool": "bash", "where": CANARY}).to_string(),
         json!({"ts": CANARY, "tool": "bash", "where": "args"}).to_string(),

@@ -36,6 +36,8 @@ struct Handle {
 
 impl JsonlLog {
     /// A log at `path`. The first append creates the file and its directories.
+    ///
+    /// A relative path lies in a project, which anyone may have written. So it must not be a link or a pipe.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), max_bytes: u64::MAX, keep: None, kept: Mutex::default() }
     }
@@ -70,7 +72,7 @@ impl JsonlLog {
         let (mut handle, is_locked, length) = match kept.take().and_then(|handle| self.resume(handle, lock)) {
             Some(resumed) => resumed,
             None => {
-                let file = open_private(&self.path, OpenOptions::new().read(true).append(true))?;
+                let file = self.open()?;
                 let is_locked = lock(&file);
                 let opened = file.metadata()?;
                 let length = opened.len();
@@ -89,6 +91,21 @@ impl JsonlLog {
         // Only on Unix can a later append tell that the path still names this file.
         *kept = (cfg!(unix) && handle.file.unlock().is_ok()).then_some(handle);
         Ok(())
+    }
+
+    fn open(&self) -> io::Result<File> {
+        let mut options = OpenOptions::new();
+        options.read(true).append(true);
+        if self.path.is_absolute() {
+            return open_private(&self.path, &mut options);
+        }
+        // Through a link to `~/.bashrc`, a line that quotes `$(…)` would run outside the sandbox.
+        if self.path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(io::Error::other("a log at a relative path must be a regular file, and not a link"));
+        }
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+        open_private(&self.path, &mut options)
     }
 
     /// `handle`, whether `lock` got it, and its length; unless the file was rotated or removed since the last line.
