@@ -70,7 +70,7 @@ pub fn run(args: &Args, output: &Output) -> Result<ExitCode> {
 fn describe(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { verdict, alternative, steps, findings } = explanation;
     for step in steps {
-        writeln!(out, "{BOLD}$ {}{BOLD:#}", step.command)?;
+        writeln!(out, "{BOLD}+ {}{BOLD:#}", step.command)?;
         step.effects.iter().try_for_each(|effect| writeln!(out, "    {effect}"))?;
     }
     if !steps.is_empty() {

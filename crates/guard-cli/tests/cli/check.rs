@@ -109,7 +109,7 @@ fn explain_shows_the_commands_their_effects_the_rule_and_the_safer_way() {
     let explanation = home.run(&[args[0], args[1], "--json"]).json();
     assert_eq!(explanation["decision"], "review");
     let text = home.run(&args).stdout;
-    assert_has(&text, "$ rm notes.md");
+    assert_has(&text, "+ rm notes.md");
     assert_has(&text, "src/notes.md");
     assert_has(&text, &format!("review by {}", explanation["rule"].as_str().unwrap()));
     assert_has(&text, &format!("Safer: {}", explanation["alternative"].as_str().unwrap()));

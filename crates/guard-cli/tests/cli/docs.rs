@@ -1,4 +1,4 @@
-//! Every YAML example in the manual loads: a mapping as the CLI's config, and a list as DSH rows.
+//! The manual's examples work.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,17 @@ use serde_json::{Value, json};
 
 use crate::home::*;
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn blocks(page: &Path, language: &str) -> Vec<String> {
+    let (text, fence) = (fs::read_to_string(page).unwrap(), format!("```{language}\n"));
+    text.split(&fence).skip(1).map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
+}
+
 fn pages() -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = root();
     let list = |directory: &Path| fs::read_dir(directory).into_iter().flatten().map(|entry| entry.unwrap().path());
     let packages = list(&root.join("crates")).chain(list(&root.join("bundles")));
     let directories: Vec<_> = packages.chain([root.join("docs"), root.clone()]).collect();
@@ -28,16 +37,16 @@ fn rows(patches: &[Value]) -> Vec<String> {
         .collect()
 }
 
+/// A mapping is the CLI's config, and a list is DSH's rows.
 #[test]
 fn every_config_example_loads() {
     let (home, mut loaded) = (Home::new(), 0);
     for page in pages() {
-        let text = fs::read_to_string(&page).unwrap();
-        for block in text.split("```yaml\n").skip(1).map(|rest| rest.split_once("```").unwrap().0) {
+        for block in blocks(&page, "yaml") {
             let options = serde_saphyr::options! { strict_booleans: true };
-            let configs = match serde_saphyr::from_str_with_options(block, options) {
+            let configs = match serde_saphyr::from_str_with_options(&block, options) {
                 Ok(Value::Array(patches)) => rows(&patches),
-                _ => vec![block.to_owned()],
+                _ => vec![block.clone()],
             };
             for config in configs {
                 home.write(CONFIG, config);
@@ -48,4 +57,15 @@ fn every_config_example_loads() {
         }
     }
     assert!(loaded >= 5, "only {loaded} examples were found");
+}
+
+#[test]
+fn the_commands_in_the_cli_page_print_what_it_shows() {
+    let (home, examples) = (Home::new(), blocks(&root().join("docs/cli.md"), "console"));
+    assert!(examples.len() >= 2);
+    for example in examples {
+        let (command, shown) = example.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+        let run = feed(home.command("sh").args(["-c", &command.replace("dsh-guard", "\"$0\""), PROGRAM]), "");
+        assert_eq!(home.scrub(&run.stdout), shown, "{command}");
+    }
 }
