@@ -9,14 +9,11 @@ use jsonschema::Draft;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use crate::subschemas;
+use crate::{patterns, subschemas};
 
 /// What a definition's name may hold and a URI's fragment may not, beside all that is not ASCII.
 const NOT_IN_FRAGMENT: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'[').add(b']').add(b'^').add(b'{').add(b'|').add(b'}');
-
-/// A pattern that backtracks may read the whole string at each step, so a longer one is not judged by it.
-const MAX_BACKTRACKED: usize = 1024;
 
 pub(crate) fn standardize(schema: &Value, draft: Draft) -> Value {
     let mut standard = schema.clone();
@@ -24,12 +21,7 @@ pub(crate) fn standardize(schema: &Value, draft: Draft) -> Value {
         if let Some(Value::String(reference)) = keywords.get_mut("$ref") {
             *reference = utf8_percent_encode(reference, NOT_IN_FRAGMENT).to_string();
         }
-        if let Some(Value::String(pattern)) = keywords.get_mut("pattern") {
-            *pattern = as_javascript_reads(pattern);
-            if backtracks(pattern) {
-                keep_pattern_to_short_strings(keywords);
-            }
-        }
+        patterns::standardize(keywords);
         for keyword in ["required", "type"] {
             if let Some(Value::Array(names)) = keywords.get_mut(keyword) {
                 let mut seen = HashSet::new();
@@ -67,37 +59,4 @@ fn allow_null(keywords: &mut Map<String, Value>) {
     if !others.is_empty() {
         keywords.insert("anyOf".into(), json!([others, {"type": "null"}]));
     }
-}
-
-fn backtracks(pattern: &str) -> bool {
-    ["(?=", "(?!", "(?<=", "(?<!", r"\k<", r"\1"].iter().any(|opening| pattern.contains(opening))
-}
-
-fn keep_pattern_to_short_strings(keywords: &mut Map<String, Value>) {
-    let pattern = keywords.shift_remove("pattern");
-    if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
-        all.push(json!({"if": {"maxLength": MAX_BACKTRACKED}, "then": {"pattern": pattern}}));
-    }
-}
-
-/// In JavaScript `\<` is `<`, where the validator has the start of a word, and the dash in `[\w-.]` is only a dash.
-fn as_javascript_reads(pattern: &str) -> String {
-    let mut read = String::with_capacity(pattern.len());
-    let (mut characters, mut in_class) = (pattern.chars().peekable(), false);
-    while let Some(character) = characters.next() {
-        match (character, characters.next_if(|_| character == '\\')) {
-            (_, Some(bracket @ ('<' | '>'))) => read.push(bracket),
-            (_, Some(class @ ('w' | 'W' | 'd' | 'D' | 's' | 'S')))
-                if in_class && characters.next_if_eq(&'-').is_some() =>
-            {
-                read.extend(['\\', class, '\\', '-']);
-            }
-            (_, Some(escaped)) => read.extend([character, escaped]),
-            (_, None) => {
-                in_class = character == '[' || (in_class && character != ']');
-                read.push(character);
-            }
-        }
-    }
-    read
 }

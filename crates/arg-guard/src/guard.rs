@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use guard_core::{Call, Decision, Verdict, limits, timestamp};
 use serde_json::Value;
 
+use crate::patterns::MAX_BACKTRACKED;
 use crate::schema::Schema;
 use crate::{Config, Counters, Mode, PartlyChecked, Recorded, Status, bounds, echo, reason};
 
@@ -86,6 +87,9 @@ impl ArgGuard {
             return Outcome::Failed(exceeded.to_string());
         }
         let schema = self.schema(call.tool, parameters);
+        if schema.is_too_slow_for(call.args) {
+            return Outcome::Failed(format!("A key is longer than this schema's limit of {MAX_BACKTRACKED} bytes."));
+        }
         match (bounds::with_stack(schema.reference_depth(), || reason::of(call, &schema)), self.config.mode) {
             (None, _) => Outcome::Failed("The guard failed on this call.".into()),
             (Some(None), _) => Outcome::Allowed,

@@ -22,6 +22,7 @@ mod dialects;
 mod echo;
 mod guard;
 mod hints;
+mod patterns;
 mod reason;
 mod repair;
 mod schema;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::bounds::{self, MAX_REFERENCE_DEPTH, METER, Meter};
 use crate::repair::{self, Refs, has_keyword};
-use crate::{dialects, subschemas};
+use crate::{dialects, patterns, subschemas};
 
 /// Steps that one pattern may backtrack on one string. Past them, that pattern is not judged.
 const BACKTRACK_LIMIT: usize = 10_000;
@@ -21,6 +21,7 @@ pub(crate) struct Schema {
     /// The same validator with a step count, built for the first call that fails.
     metered: OnceLock<Option<Validator>>,
     reference_depth: usize,
+    backtracks_on_keys: bool,
     ignored: Vec<String>,
 }
 
@@ -32,7 +33,8 @@ impl Schema {
         }
         let reference_depth = bounds::reference_depth(source);
         let read = bounds::with_stack(reference_depth, || Self::read(source, reference_depth)).flatten();
-        Self { source: source.clone(), reference_depth, ..read.unwrap_or(unread) }
+        let backtracks_on_keys = patterns::backtracks_on_keys(source);
+        Self { source: source.clone(), reference_depth, backtracks_on_keys, ..read.unwrap_or(unread) }
     }
 
     fn read(source: &Value, reference_depth: usize) -> Option<Self> {
@@ -61,6 +63,11 @@ impl Schema {
 
     pub(crate) fn reference_depth(&self) -> usize {
         self.reference_depth
+    }
+
+    /// Whether the patterns for keys would take too long over `args`.
+    pub(crate) fn is_too_slow_for(&self, args: &Value) -> bool {
+        self.backtracks_on_keys && patterns::has_long_key(args)
     }
 
     /// The first `limit` errors in `args`, or the first alone if listing them would take too long. `None` is some error.

@@ -65,6 +65,9 @@ fn the_idioms_of_real_servers_are_read_as_they_are_meant() {
         (json!({"type": ["object", "object"], "required": ["a", "a"]}), json!({"a": 1}), json!({})),
         (json!({"prefixItems": [{"items": [int]}], "items": false}), json!([[1, "x"]]), json!([["x"]])),
         (json!({"pattern": r"^[\w-.]+$"}), json!("a-b.c"), json!("a b")),
+        (json!({"pattern": r"^[\w-]{1,64}$"}), json!("用户-1"), json!("用户 1")),
+        (json!({"pattern": r"^\w+$"}), json!("用户"), json!("用户!")),
+        (json!({"pattern": r"^[^\w]$"}), json!("用"), json!("a")),
         (json!({"pattern": r"^\<\d-\\>$"}), json!(r"<1-\>"), json!("1-")),
     ] {
         let schema = json!({"properties": {"default": part}, "components": pets, "$defs": {"Page[用户 A]": int}});
@@ -114,6 +117,12 @@ fn a_pattern_that_backtracks_without_end_is_not_judged() {
 #[test]
 fn a_pattern_that_looks_ahead_is_not_judged_on_a_long_string() {
     holds(json!({"pattern": "(?=.*x)a"}), json!("a".repeat(1 << 20)), json!("a".repeat(1024)));
+}
+
+#[test]
+fn a_pattern_that_looks_ahead_is_not_judged_on_a_long_key() {
+    let schema = json!({"patternProperties": {"(?=.*x)a": {"type": "string"}}, "additionalProperties": false});
+    holds(schema, json!({"a".repeat(1 << 20): 1}), json!({"ax": 1}));
 }
 
 #[test]
