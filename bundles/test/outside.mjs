@@ -1,13 +1,13 @@
 // The ways in from outside the checkout. Each one builds, so they are a suite of their own: `cargo xtask test install`.
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
-import { appendFileSync, cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { appendFileSync, cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, join } from 'node:path'
+import { basename, delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { Host } from '../../rig/host.mjs'
-import { ROOT, scratch } from '../../rig/paths.mjs'
+import { DSH, ROOT, scratch } from '../../rig/paths.mjs'
 import { assertMainJob } from './main-job.mjs'
 
 const CANARY = 'DSHCANARY_7c1e94b0d35fa8266be0f41d9a53c872'
@@ -31,10 +31,11 @@ function publish() {
   git('init', '--quiet', '--initial-branch=main')
   git('add', '--all')
   git('commit', '--quiet', '--no-gpg-sign', '--message=Snapshot')
-  return pathToFileURL(repository).href
+  return repository
 }
 
-const url = publish()
+const repository = publish()
+const url = pathToFileURL(repository).href
 
 test('dsh plugin add of the git URL, with the allowBuilds step', async () => {
   cargo(['fetch', '--locked', '--quiet'], ROOT)
@@ -109,9 +110,20 @@ test('each crate packages with its README, changelog and licence', () => {
   }
 })
 
-test("cargo xtask install adds a bundle to the user's own DSH", async () => {
+test("cargo xtask install adds a bundle to the user's own DSH, replaces an earlier build, and installs no guard twice", async () => {
   const host = await Host.create()
-  const env = { ...host.env(), ...CARGO, CARGO_NET_OFFLINE: 'true', CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR }
-  run('cargo', ['xtask', 'install', '--profile', 'headless', '--dev'], { cwd: ROOT, env })
+  const env = { ...host.env(), ...CARGO, CARGO_NET_OFFLINE: 'true' }
+  const install = (name) => spawnSync('cargo', ['xtask', 'install', name, '--profile', 'headless', '--dev'], { cwd: repository, env, encoding: 'utf8' })
+  // With a `dsh` on PATH, as a user has it.
+  env.PATH = join(DSH, '../../../../.bin') + delimiter + env.PATH
+  for (const build of ['first', 'second']) {
+    writeFileSync(join(repository, 'bundles/all/README.md'), build)
+    const { status, stderr } = install('all')
+    assert.equal(status, 0, stderr)
+    assert.equal(readFileSync(join(host.profileDir, 'node_modules/@dsh-guard/all/README.md'), 'utf8'), build)
+  }
+  assert.equal(readdirSync(join(host.home, 'dsh-guard/headless/all')).length, 1)
+  assert.match(install('canary').stderr, /First run: dsh plugin --profile headless remove @dsh-guard\/all/)
+  rmSync(join(repository, 'target'), { recursive: true })
   await assertMainJob(host, 'all')
 })

@@ -57,6 +57,11 @@ impl Bundle {
         }
     }
 
+    /// The name of its npm package.
+    pub fn package(self) -> String {
+        format!("@dsh-guard/{}", self.name())
+    }
+
     fn source(self) -> PathBuf {
         root().join("bundles").join(self.name())
     }
@@ -67,12 +72,12 @@ impl Bundle {
 
     /// With a guard installed twice the host stops, and all that it says is the first row id that it saw twice.
     fn conflict_row(self) -> String {
-        let name = self.name();
+        let package = self.package();
         format!(
             "# Never loaded. If this guard is installed twice, the host's error quotes this id.
 - insert:
-    - id: keep only one of the plugins @dsh-guard/{name} and @dsh-guard/all
-      name: '@dsh-guard/{name}'
+    - id: keep only one of the plugins {package} and @dsh-guard/all
+      name: '{package}'
       disabled: true
 
 "

@@ -9,9 +9,8 @@ mod release;
 mod shell;
 mod test;
 
-use std::process::ExitCode;
-
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};

@@ -3,12 +3,10 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use data_encoding::HEXLOWER;
-use sha2::{Digest, Sha256};
 
 use crate::bundle::{self, Bundle, Profile};
 use crate::node::Node;
-use crate::shell::{cargo, run, step};
+use crate::shell::{cargo, run, sha256, step};
 use crate::test::{cargo_test, node_test};
 
 pub fn release(bundle: Bundle) -> Result<()> {
@@ -23,7 +21,7 @@ pub fn release(bundle: Bundle) -> Result<()> {
 
     let name = tarball.file_name().unwrap_or_default().display();
     let checksum = tarball.with_added_extension("sha256");
-    fs::write(&checksum, format!("{}  {name}\n", HEXLOWER.encode(&Sha256::digest(fs::read(&tarball)?))))?;
+    fs::write(&checksum, format!("{}  {name}\n", sha256(&tarball)?))?;
     println!("{}\n{}", tarball.display(), checksum.display());
     Ok(())
 }

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use data_encoding::HEXLOWER;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 /// The checkout.
 pub fn root() -> &'static Path {
@@ -91,6 +93,10 @@ pub fn artifacts(build: &mut Command, names: impl IntoIterator<Item = String>) -
 
 pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn sha256(path: &Path) -> Result<String> {
+    Ok(HEXLOWER.encode(&Sha256::digest(fs::read(path)?)))
 }
 
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
