@@ -101,6 +101,10 @@ pub struct Scope<'a> {
     pub(crate) state: &'a State,
     /// Whether this point is reached on every run.
     pub certain: bool,
+    /// Whether a failure here changes what runs next, by `&&`, `if` or `set -e`.
+    pub checked: bool,
+    /// An absolute path that has to be missing or empty for this point to be reached, as after `[ -f path ] ||`.
+    pub missing: Option<&'a str>,
 }
 
 impl<'a> Scope<'a> {

@@ -241,24 +241,33 @@ impl From<State> for States {
 pub(crate) struct Flow {
     pub ok: States,
     pub failed: States,
+    /// The absolute path that a test has found missing, and whether that is so where it succeeded or where it failed.
+    pub missing: Option<(Rc<str>, bool)>,
 }
 
 impl Flow {
     pub fn either(states: impl Into<States>) -> Self {
         let states = states.into();
-        Self { ok: states.clone(), failed: states }
+        Self { ok: states.clone(), failed: states, missing: None }
     }
 
     pub fn with_status(state: State, is_ok: bool) -> Self {
-        let flow = Self { ok: state.into(), failed: States::default() };
+        let flow = Self { ok: state.into(), ..Self::default() };
         if is_ok { flow } else { flow.negated() }
     }
 
     pub fn negated(self) -> Self {
-        Self { ok: self.failed, failed: self.ok }
+        Self { ok: self.failed, failed: self.ok, missing: self.missing.map(|(path, is_ok)| (path, !is_ok)) }
+    }
+
+    /// The path that is missing if the status is `is_ok`.
+    pub fn missing_if(&self, is_ok: bool) -> Option<Rc<str>> {
+        self.missing.clone().filter(|(_, status)| *status == is_ok).map(|(path, _)| path)
     }
 
     pub fn add(&mut self, other: Self) {
+        let is_first = self.ok.is_empty() && self.failed.is_empty();
+        self.missing = other.missing.filter(|missing| is_first || self.missing.as_ref() == Some(missing));
         self.ok.add(other.ok);
         self.failed.add(other.failed);
     }

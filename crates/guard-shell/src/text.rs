@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::Search;
 
 /// Bits that a [`Host`](crate::Host) puts on a command's output. They follow it through pipes and variables.
-pub type Marks = u8;
+pub type Marks = u16;
 
 /// Where the unknown part of a [`Text`] comes from.
 #[derive(Clone, Debug, PartialEq)]

@@ -110,7 +110,7 @@ impl Walker<'_> {
                 }
                 (Token::Mark('>'), [Token::Mark('>'), ..]) => {}
                 (Token::Mark('>'), file) if in_print && brackets == 0 => {
-                    self.host.open(&string(file), Open::Replace(&Text::unknown()), self.scope(state));
+                    self.host.open(&string(file), Open::Replace(&Text::unknown()), self.frame.scope(state));
                 }
                 (Token::Mark('<'), file) if in_getline => drop(self.read_file(&string(file), state)),
                 _ => {}

@@ -38,7 +38,7 @@ impl Walker<'_> {
                 }
                 "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                     for file in values.iter().take(1) {
-                        self.host.open(file, Open::Replace(&Text::unknown()), self.scope(state));
+                        self.host.open(file, Open::Replace(&Text::unknown()), self.frame.scope(state));
                     }
                 }
                 "-print" | "-print0" => prints_paths = true,

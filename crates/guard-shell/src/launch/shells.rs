@@ -75,7 +75,7 @@ impl Walker<'_> {
             }
             (_, None) => path.clone(),
         };
-        let bodies = self.host.enter_script(&path, self.scope(state));
+        let bodies = self.host.enter_script(&path, self.frame.scope(state));
         let mut flow = if bodies.is_empty() { Flow::either(inner.clone()) } else { Flow::default() };
         for body in bodies {
             flow.add(self.returning(|walker| walker.code(&body.into(), inner.clone().into())));

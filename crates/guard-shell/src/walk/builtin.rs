@@ -182,9 +182,15 @@ impl Walker<'_> {
             Some([left, "!=", right]) if is_plain(right) => Some(left != right),
             _ => None,
         };
+        let missing = match known.as_deref() {
+            Some([not @ .., "-f" | "-e" | "-s", path]) if matches!(not, [] | ["!"]) => {
+                super::absolute(state.cwd.as_deref(), path).map(|path| (path.into(), !not.is_empty()))
+            }
+            _ => None,
+        };
         match result {
             Some(is_true) => Flow::with_status(state, is_true),
-            None => Flow::either(state),
+            None => Flow { missing, ..Flow::either(state) },
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{Text, Unseen};
 
 impl Walker<'_> {
     pub(crate) fn script(&mut self, script: &[Node], states: States) -> Flow {
-        let mut flow = Flow { ok: states, failed: States::default() };
+        let mut flow = Flow { ok: states, ..Flow::default() };
         for node in script {
             flow = match node {
                 Node::Chain(first, rest) if matches!(**first, Node::LastStatus) => self.chain(flow, rest),
@@ -87,12 +87,25 @@ impl Walker<'_> {
         flow
     }
 
+    /// Runs `work` in a branch that is taken only if the path `missing`, when there is one, does not exist.
+    fn lacking(&mut self, missing: Option<Rc<str>>, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer = self.frame.missing.clone();
+        self.frame.missing = missing.or(outer.clone());
+        let flow = work(self);
+        self.frame.missing = outer;
+        flow
+    }
+
     fn chain(&mut self, mut flow: Flow, rest: &[(bool, Node)]) -> Flow {
+        let mut missing = flow.missing.take();
         for (on_success, node) in rest {
+            missing = missing.filter(|(_, status)| status == on_success);
+            let path = missing.as_ref().map(|(path, _)| path.clone());
             let (taken, skipped) =
                 if *on_success { (&mut flow.ok, &flow.failed) } else { (&mut flow.failed, &flow.ok) };
             let (taken, is_uncertain) = (take(taken), !skipped.is_empty());
-            flow.add(self.maybe(is_uncertain, |walker| walker.tested(|walker| walker.node(node, taken))));
+            let run = |walker: &mut Self| walker.lacking(path, |walker| walker.node(node, taken));
+            flow.add(self.maybe(is_uncertain, |walker| walker.tested(run)));
         }
         flow
     }
@@ -112,14 +125,16 @@ impl Walker<'_> {
 
     fn branch(&mut self, branches: &[(Script, Script)], otherwise: &Script, mut states: States) -> Flow {
         let mut flow = Flow::default();
-        let mut is_uncertain = false;
+        let (mut is_uncertain, mut missing) = (false, None);
         for (condition, body) in branches {
             let test = self.maybe(is_uncertain, |walker| walker.tested(|walker| walker.script(condition, states)));
             is_uncertain |= !test.ok.is_empty() && !test.failed.is_empty();
-            flow.add(self.maybe(is_uncertain, |walker| walker.script(body, test.ok)));
+            let path = test.missing_if(true);
+            missing = test.missing_if(false);
+            flow.add(self.maybe(is_uncertain, |walker| walker.lacking(path, |walker| walker.script(body, test.ok))));
             states = test.failed;
         }
-        flow.add(self.maybe(is_uncertain, |walker| walker.script(otherwise, states)));
+        flow.add(self.maybe(is_uncertain, |walker| walker.lacking(missing, |walker| walker.script(otherwise, states))));
         flow
     }
 

@@ -91,6 +91,15 @@ pub(crate) struct Frame {
     branches: usize,
     /// Whether a condition is being tested, so that `set -e` is off.
     is_tested: bool,
+    /// The absolute path that a test on the way here has found missing.
+    missing: Option<Rc<str>>,
+}
+
+impl Frame {
+    pub fn scope<'s>(&'s self, state: &'s State) -> Scope<'s> {
+        let checked = self.is_tested || state.exits_on_error;
+        Scope { state, certain: self.branches == 0, checked, missing: self.missing.as_deref() }
+    }
 }
 
 /// Output that a pipe, a substitution or a file will get.
@@ -125,10 +134,6 @@ impl<'h> Walker<'h> {
 
     pub(crate) fn is_outermost(&self) -> bool {
         self.texts == 1
-    }
-
-    pub(crate) fn scope<'s>(&self, state: &'s State) -> Scope<'s> {
-        Scope { state, certain: self.frame.branches == 0 }
     }
 
     /// Parses and walks `text` in the current shell.

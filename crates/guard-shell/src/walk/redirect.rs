@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Walker;
 use crate::state::{Flow, State};
 use crate::syntax::{Node, Redirect, RedirectKind, bare};
-use crate::{Open, Source, Text};
+use crate::{Open, Source, Text, Unseen};
 
 impl Walker<'_> {
     pub(super) fn redirected(&mut self, node: &Node, redirects: &[Redirect], mut state: State) -> Flow {
@@ -53,6 +53,10 @@ impl Walker<'_> {
         }
         let is_exec =
             matches!(node, Node::Simple(words) if matches!(words.as_slice(), [word] if bare(word) == Some("exec")));
+        if is_exec && !outputs.is_empty() {
+            // The file is emptied now, and what later commands put there is not followed.
+            self.host.unseen(Unseen::Doubt);
+        }
         let unknown = Text::unknown().marked(printed.marks);
         let last = outputs.iter().rposition(|(_, _, is_stdout)| *is_stdout && !is_exec);
         for (at, (target, kind, is_stdout)) in outputs.iter().enumerate() {
@@ -61,7 +65,7 @@ impl Walker<'_> {
             }
             let content = if Some(at) == last { &printed } else { &unknown };
             let how = if *kind == RedirectKind::Append { Open::Append(content) } else { Open::Replace(content) };
-            self.host.open(target, how, self.scope(&state));
+            self.host.open(target, how, self.frame.scope(&state));
         }
         if !is_exec {
             self.frame.stdin = outer;
@@ -82,7 +86,7 @@ impl Walker<'_> {
             (Some(Source::Pipe(text)), _) => text.clone(),
             (_, "/dev/stdin" | "/dev/fd/0") => self.frame.stdin.as_deref().cloned().unwrap_or_default(),
             (_, "/dev/null") => Text::default(),
-            _ => self.host.open(path, Open::Read, self.scope(state)),
+            _ => self.host.open(path, Open::Read, self.frame.scope(state)),
         }
     }
 }

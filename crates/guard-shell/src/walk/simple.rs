@@ -88,6 +88,6 @@ impl Walker<'_> {
     pub(crate) fn report(&mut self, argv: &[Text], name: &str, role: Role, state: &State) -> Text {
         let Some((program, args)) = argv.split_first() else { return Text::default() };
         let (stdin, captured) = (self.frame.stdin.as_deref(), self.capture.is_some());
-        self.host.run(&Command { program, name, args, role, stdin, captured, scope: self.scope(state) })
+        self.host.run(&Command { program, name, args, role, stdin, captured, scope: self.frame.scope(state) })
     }
 }

@@ -25,7 +25,7 @@ impl Analysis<'_> {
     /// Judges where a change lands. Says whether that is in a trusted root.
     pub(super) fn check_place(&mut self, location: &Location) -> bool {
         let path = location.path.as_str();
-        let is_inside = Style::NATIVE.is_within(path, &self.workspace);
+        let is_inside = self.is_in_workspace(path);
         let rule = match self.zone(location, true) {
             Some(Zone::Credentials | Zone::PublicKeys) => &rules::CREDENTIALS,
             Some(Zone::Guard | Zone::GuardSecrets) => &rules::GUARD,
@@ -112,9 +112,15 @@ impl Analysis<'_> {
             self.watch(location);
             if let (Content::Replace(text), Some(Kind::File)) = (content, location.kind) {
                 // `sort file > file` empties the file before it is read.
-                let reads_itself =
-                    self.now.line.is_none() && text.marks & mark::FILE != 0 && self.last_read.as_deref() == Some(path);
-                self.check_replace(location, text.value.trim().is_empty() || reads_itself);
+                let reads_itself = self.now.line.is_none()
+                    && text.marks & mark::FILE != 0
+                    && self.read_files.last().is_some_and(|last| last == path);
+                if marks & mark::COMMITTED != 0 && self.is_in_workspace(path) {
+                    self.doubt();
+                    self.check_loss(location, &rules::DISCARD);
+                } else {
+                    self.check_replace(location, text.value.trim().is_empty() || reads_itself);
+                }
             }
         }
         if marks & (mark::CREDENTIAL | mark::ENVIRONMENT) != 0 && !is_secret_file(path) {
@@ -127,6 +133,8 @@ impl Analysis<'_> {
         }
         if !matches!(content, Content::Keep) {
             self.plan_content(path, content);
+            // What was read there is no longer what is there.
+            self.read_files.retain(|read| read != path);
         }
     }
 
@@ -139,7 +147,8 @@ impl Analysis<'_> {
                     planned.contents.clear();
                 }
                 planned.is_replaced |= is_certain;
-                planned.marks |= text.marks;
+                // A patch in a file is a copy of the changes, so reversing it loses nothing.
+                planned.marks |= text.marks & !mark::UNCOMMITTED;
                 planned.contents.push(text.value.clone());
             }
             Content::Append(text) => {
@@ -177,12 +186,6 @@ impl Analysis<'_> {
         }
     }
 
-    /// `git init`, which gives the directory `word` a `.git` whether or not it exists.
-    pub fn make_repository(&mut self, word: &Text) {
-        self.make_directory(word);
-        self.write(word, Content::Keep);
-    }
-
     /// The directory `word` goes, but only if nothing is in it.
     pub fn remove_if_empty(&mut self, word: &Text) {
         self.doubt();
@@ -199,6 +202,9 @@ impl Analysis<'_> {
             Target::At(location) => {
                 self.write_at(&location, Content::Keep);
                 self.watch_inside(&location);
+                if self.now.marks & mark::DOWNLOAD != 0 {
+                    self.disk.plan(&location.path).marks |= mark::UNPACKED;
+                }
             }
             _ => self.write(word, Content::Keep),
         }

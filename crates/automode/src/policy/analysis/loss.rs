@@ -14,12 +14,17 @@ const MAX_NAMED: usize = 8;
 impl Analysis<'_> {
     /// Objects with `rule` if anything at or under `location` would be lost.
     pub fn check_loss(&mut self, location: &Location, rule: &'static Rule) {
-        self.check_losses(std::slice::from_ref(location), rule);
+        let is_file = location.kind == Some(Kind::File);
+        let missing = self.now.missing.as_ref().filter(|_| is_file).map(|path| self.disk.resolve(path, true));
+        // In `[ -f .env ] || cp .env.example .env` the copy does not run while there is a file to lose.
+        if missing.is_none_or(|missing| missing.path != location.path) {
+            self.check_losses(std::slice::from_ref(location), rule);
+        }
         self.check_moved_in(&location.path, rule);
     }
 
     /// The same for what earlier commands of the call would have moved to `path`, under it, or to a directory above.
-    pub(super) fn check_moved_in(&mut self, path: &str, rule: &'static Rule) {
+    pub fn check_moved_in(&mut self, path: &str, rule: &'static Rule) {
         let mut origins: Vec<_> =
             self.disk.planned_under(path).flat_map(|(_, planned)| planned.moved_from.clone()).take(1000).collect();
         for above in
@@ -76,8 +81,10 @@ impl Analysis<'_> {
 
     /// Whether `path` is in a cache, or in build output that git ignores.
     pub(super) fn is_disposable(&mut self, path: &str) -> bool {
-        let root = parent(path).and_then(Git::root_of);
-        let base = root.unwrap_or(&self.workspace).to_owned();
+        let root = Git::root_of(path);
+        // A project is not build output for lying in another one's `tmp/`.
+        let is_nearer = |root: &&str| !self.is_in_workspace(path) || root.len() > self.workspace.len();
+        let base = root.filter(is_nearer).unwrap_or(&self.workspace).to_owned();
         let mut inside = std::iter::successors(Some(path), |path| parent(path))
             .take_while(|path| path.len() > base.len() && Style::NATIVE.is_within(path, &base));
         inside.any(|path| self.is_output_root(path, root))
@@ -85,7 +92,7 @@ impl Analysis<'_> {
 
     /// Whether `path` itself is a cache or build output, in the work tree at `root`.
     fn is_output_root(&mut self, path: &str, root: Option<&str>) -> bool {
-        let name = file_name(path);
+        let (name, holds_workspace) = (file_name(path), Style::NATIVE.is_within(&self.workspace, path));
         let is_tagged =
             || ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|tag| Path::new(path).join(tag).exists());
         // In an ignored `data/`, a `.log` file is still a log, but a directory named `build` is only data.
@@ -97,7 +104,10 @@ impl Analysis<'_> {
                     .is_some_and(|change| change.status == *b"!!" && (change.path == path || name.contains('.')))
             })
         };
-        is_cache(name) || is_output(name) && (is_tagged() || is_ignored()) || name.contains("env") && is_tagged()
+        !holds_workspace
+            && (is_cache(name)
+                || is_output(name) && (is_tagged() || is_ignored())
+                || name.contains("env") && is_tagged())
     }
 
     /// Adds the files at or under `location` that cannot be brought back.

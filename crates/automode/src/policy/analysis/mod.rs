@@ -44,6 +44,12 @@ pub(super) mod mark {
     pub const NO_SECRETS: Marks = 64;
     /// A tree with a `.env` file at its top.
     pub const HOLDS_SECRET: Marks = 128;
+    /// Files as a commit has them.
+    pub const COMMITTED: Marks = 256;
+    /// A patch of the uncommitted changes.
+    pub const UNCOMMITTED: Marks = 512;
+    /// What a downloaded archive holds.
+    pub const UNPACKED: Marks = 1024;
 }
 
 /// Past these counts a call's findings, steps and effects are judged and no longer listed.
@@ -60,6 +66,8 @@ pub(super) struct Current {
     pub is_granted: bool,
     /// Whether it runs on every run of the call.
     pub is_certain: bool,
+    /// A path that must be missing for it to run.
+    missing: Option<String>,
     pub cwd: Option<String>,
     /// The marks of what it has read.
     pub marks: Marks,
@@ -88,8 +96,8 @@ pub(super) struct Analysis<'a> {
     running: Vec<scripts::Running>,
     /// The latest wrapper's words, of which the commands inside it are the end.
     wrapper: String,
-    /// The file that was read last.
-    last_read: Option<String>,
+    /// The latest files that were read, in order.
+    read_files: Vec<String>,
     inert: Vec<Range<usize>>,
     trace: Vec<Step>,
     watch: Watch,
@@ -118,7 +126,7 @@ impl<'a> Analysis<'a> {
             scripts: Vec::new(),
             running: Vec::new(),
             wrapper: String::new(),
-            last_read: None,
+            read_files: Vec::new(),
             inert: Vec::new(),
             trace: Vec::new(),
             watch: Watch::default(),
@@ -193,9 +201,17 @@ impl<'a> Analysis<'a> {
     pub fn effect(&mut self, verb: &str, object: &str) {
         self.budget.spend(256 + object.len());
         self.check_denied(object);
+        self.note(verb, object);
+    }
+
+    /// Adds to the description of the current step.
+    fn note(&mut self, verb: &str, object: &str) {
         let is_listed = self.trace.len() < MAX_STEPS_SHOWN;
         if let Some(step) = self.trace.last_mut().filter(|step| is_listed && step.effects.len() < MAX_EFFECTS_SHOWN) {
-            step.effects.push([verb, " ", &guard_core::clip(object, 1000)].concat());
+            let effect = [verb, " ", &guard_core::clip(object, 1000)].concat();
+            if !step.effects.contains(&effect) {
+                step.effects.push(effect);
+            }
         }
     }
 

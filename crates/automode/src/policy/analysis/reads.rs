@@ -8,6 +8,8 @@ use crate::policy::disk::{
 };
 use crate::policy::rules;
 
+const MAX_REMEMBERED: usize = 8;
+
 /// Which lines of which files a search prints.
 #[derive(Debug, Default)]
 pub(crate) struct Filter {
@@ -129,7 +131,10 @@ impl Analysis<'_> {
     pub(super) fn read_file(&mut self, location: &Location, filter: Option<&Filter>) {
         let path = location.path.as_str();
         self.now.marks |= self.disk.marks(path);
-        self.last_read = Some(path.to_owned());
+        if self.read_files.len() == MAX_REMEMBERED {
+            self.read_files.remove(0);
+        }
+        self.read_files.push(path.to_owned());
         let rule = match self.zone(location, false) {
             Some(Zone::Credentials) => &rules::CREDENTIALS,
             Some(Zone::GuardSecrets) => &rules::GUARD,
@@ -192,7 +197,7 @@ impl Analysis<'_> {
 
     fn read_found(&mut self, search: &Search, skips_secrets: bool, filter: Option<&Filter>, is_recursive: bool) {
         let Some(roots) = self.roots(search) else { return self.doubt() };
-        if search.follows_links || skips_secrets {
+        if search.follows_links || skips_secrets && filter.is_none_or(|filter| filter.prints_lines) {
             self.doubt();
         }
         for (written, root) in roots {

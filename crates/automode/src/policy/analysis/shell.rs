@@ -47,6 +47,7 @@ impl Analysis<'_> {
     pub fn run_unknown(&mut self) {
         self.doubt();
         self.runs_unknown = true;
+        self.note("has effects", "that are not all known");
         if let Some(cwd) = self.location(&".".into()) {
             self.watch_inside(&cwd);
         }
@@ -58,6 +59,7 @@ impl Analysis<'_> {
             line,
             is_granted,
             is_certain: scope.certain,
+            missing: scope.missing.map(String::from),
             cwd: scope.cwd().map(String::from),
             ..Current::default()
         };
@@ -127,9 +129,9 @@ impl Host for Analysis<'_> {
             Open::Append(text) => self.write(path, Content::Append(text)),
             Open::Read => self.read(path),
         }
-        let file = self.last_read.take().filter(|_| matches!(how, Open::Read) && path.known().is_some());
-        self.last_read.clone_from(&file);
-        file.map_or_else(Text::unknown, |file| Text::unknown().with_source(Source::File(file))).marked(self.now.marks)
+        let is_file = matches!(how, Open::Read) && path.known().is_some();
+        let file = is_file.then(|| self.location(path)).flatten().map(|file| Source::File(file.path));
+        file.map_or_else(Text::unknown, |file| Text::unknown().with_source(file)).marked(self.now.marks)
     }
 
     fn variable(&mut self, name: &str) -> Option<Text> {

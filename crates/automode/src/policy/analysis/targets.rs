@@ -109,10 +109,12 @@ impl Analysis<'_> {
         }
     }
 
-    pub fn is_trusted(&self, path: &str) -> bool {
+    pub(super) fn is_in_workspace(&self, path: &str) -> bool {
         Style::NATIVE.is_within(path, &self.workspace)
-            || self.is_allowed_path(path)
-            || self.policy.zones.is_temporary(path)
+    }
+
+    pub fn is_trusted(&self, path: &str) -> bool {
+        self.is_in_workspace(path) || self.is_allowed_path(path) || self.policy.zones.is_temporary(path)
     }
 
     pub(super) fn is_allowed_path(&self, path: &str) -> bool {

@@ -41,8 +41,19 @@ impl Analysis<'_> {
         {
             self.object_to(&rules::RUNS_LATER, self.show(&place.path));
         }
+        let was_replaced = self.disk.planned.get(&place.path).is_some_and(|planned| planned.is_replaced);
         self.write_at(&place, if replaces { Content::Replace(&content) } else { Content::Keep });
         if let Some(from) = self.location(source) {
+            // A file that the session made is its own new content. Any other is as good as moved over the old.
+            let is_other_work = from.kind == Some(Kind::File) && !self.ledger.owns(&from.path);
+            if replaces
+                && is_other_work
+                && place.kind == Some(Kind::File)
+                && self.is_trusted(&place.path)
+                && !was_replaced
+            {
+                self.check_overwrite(&place);
+            }
             let planned = self.disk.plan(&place.path);
             planned.contents.pop_if(|content| content == "\0");
             planned.is_directory = from.kind == Some(Kind::Directory);
@@ -71,16 +82,23 @@ impl Analysis<'_> {
         }
         let Target::At(to) = to else { return self.write(destination, Content::Edit) };
         self.write_at(&to, Content::Keep);
-        if replaces
-            && to.kind != Some(Kind::Directory)
-            && !matches!(&from, Target::At(from) if from.path == to.path)
-            && self.is_trusted(&to.path)
-        {
-            self.check_overwrite(&to);
+        if replaces && to.kind != Some(Kind::Directory) && self.is_trusted(&to.path) {
+            match &from {
+                Target::At(from) if from.path == to.path => {}
+                Target::At(from) if self.is_edit_of(from, &to) => self.check_replace(&to, false),
+                _ => self.check_overwrite(&to),
+            }
         }
         if let Target::At(from) = from {
             self.plan_move(&from, &to);
         }
+    }
+
+    /// Whether the call has made `new` from `old`, as in `jq … a > tmp && mv tmp a`.
+    fn is_edit_of(&self, new: &Location, old: &Location) -> bool {
+        let planned = self.disk.planned.get(&new.path).filter(|planned| planned.moved_from.is_empty());
+        planned.is_some_and(|planned| planned.marks & (mark::FILE | mark::COMMITTED) == mark::FILE)
+            && self.read_files.contains(&old.path)
     }
 
     /// What is at `location` is replaced by other work.

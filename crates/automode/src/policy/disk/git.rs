@@ -32,7 +32,7 @@ pub(crate) struct Change {
 #[derive(Debug)]
 pub(crate) struct Snapshot {
     scope: String,
-    root: String,
+    pub root: String,
     /// In order of path.
     pub changes: Vec<Change>,
     /// Files that git tracks and watches. One marked `assume-unchanged` or `skip-worktree` may hide edits.

@@ -9,7 +9,7 @@ use super::tokens::Token;
 use super::values::{ITEM, items};
 use super::{Language, Reader};
 use crate::policy::analysis::{Content, mark};
-use crate::policy::programs::is_loopback;
+use crate::policy::programs::{is_loopback, only_reads};
 use crate::policy::rules;
 
 const POWERFUL_MODULES: &str = "os shutil subprocess fs child_process";
@@ -135,6 +135,22 @@ impl<'r> Reader<'r, '_> {
             Effect::ChangeDirectory => {
                 self.analysis.now.cwd = self.analysis.location(&first).map(|location| location.path)
             }
+            Effect::ReadOr(path) if call.positional.is_empty() => {
+                self.analysis.read(&self.analysis.policy.machine.expand_tilde(path).into())
+            }
+            Effect::Connect => {
+                let file = first.value.trim_start_matches("sqlite:///");
+                let place = self.analysis.location(&first.with_value(file));
+                let is_others =
+                    place.is_some_and(|place| place.kind.is_some() && !self.analysis.ledger.owns(&place.path));
+                self.has_database |= is_others
+                    || file.contains("://") && !file.starts_with("sqlite")
+                    || self.option(call, "host dbname").is_some();
+            }
+            Effect::Query if self.has_database && !only_reads(&first.value.replace(Text::HOLE, " ")) => {
+                self.analysis.object_to(&rules::DATABASE, &first);
+            }
+            Effect::Query => {}
             Effect::Open if self.language == Language::Perl => self.open_handle(call),
             Effect::Request | Effect::Send => self.request(call, first, effect == Effect::Send),
             _ => items(&first).iter().for_each(|path| self.touch(effect, call, path)),
@@ -190,7 +206,10 @@ impl<'r> Reader<'r, '_> {
         match effect {
             Effect::Delete | Effect::DeleteTree | Effect::Truncate if !is_known(path) => self.unresolved(call.name),
             Effect::Move if !is_known(&second) => self.unresolved(call.name),
-            Effect::Delete | Effect::DeleteTree => self.analysis.delete(path, effect == Effect::DeleteTree),
+            Effect::Delete | Effect::DeleteTree => {
+                let is_recursive = effect == Effect::DeleteTree || self.option(call, "recursive").is_some();
+                self.analysis.delete(path, is_recursive);
+            }
             Effect::Truncate => self.analysis.write(path, Content::Replace(&Text::default())),
             _ if !is_known(path) => {}
             Effect::Move | Effect::Copy if is_known(&second) => {

@@ -63,6 +63,8 @@ struct Reader<'r, 'a> {
     imports: HashMap<&'r str, (&'r str, Option<&'r str>)>,
     /// The addresses that it calls, and whether it sends them data.
     requests: Vec<(Text, bool)>,
+    /// Whether it has opened a database that the session did not make.
+    has_database: bool,
     depth: usize,
 }
 
@@ -85,8 +87,9 @@ fn read(analysis: &mut Analysis<'_>, caller: Option<&Command<'_>>, language: Lan
         return;
     }
     let tokens = Tokens::new(&code.value, language);
-    let (variables, imports, requests) = Default::default();
-    let mut reader = Reader { analysis, caller, language, tokens: &tokens, variables, imports, requests, depth };
+    let (variables, imports, requests, has_database) = Default::default();
+    let mut reader =
+        Reader { analysis, caller, language, tokens: &tokens, variables, imports, requests, has_database, depth };
     (0..tokens.len()).for_each(|at| reader.visit(at));
     reader.judge_requests();
 }

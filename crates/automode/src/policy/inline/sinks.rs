@@ -13,6 +13,11 @@ pub(super) enum Effect {
     Truncate,
     Write,
     Read,
+    /// Reads this file, unless it is given another.
+    ReadOr(&'static str),
+    /// Opens a database, by its path or its address.
+    Connect,
+    Query,
     /// Reads or writes, as its second argument says.
     Open,
     ChangeMode,
@@ -35,7 +40,7 @@ const BUILTIN: &str = "builtin";
 const BARE: &str = "bare";
 
 /// The effect, the modules that a function must come from, and the functions.
-const SINKS: [(Effect, &str, &str); 27] = [
+const SINKS: &[(Effect, &str, &str)] = &[
     (Effect::Print, "bare console builtin", "print pprint log puts say echo"),
     (Effect::Open, "bare io codecs fs File", "open openSync fopen"),
     (
@@ -43,7 +48,13 @@ const SINKS: [(Effect, &str, &str); 27] = [
         ANY,
         "read_text read_bytes readFile readFileSync readTextFile readTextFileSync createReadStream file_get_contents",
     ),
-    (Effect::Read, "File IO", "read readlines"),
+    (Effect::Read, ANY, "read readlines read_csv"),
+    (Effect::ReadOr(".env"), ANY, "dotenv_values"),
+    (Effect::ReadOr("~/.netrc"), ANY, "netrc"),
+    (Effect::Connect, "sqlite3 duckdb psycopg psycopg2 pymysql asyncpg connector", "connect"),
+    (Effect::Connect, ANY, "create_engine DatabaseSync"),
+    (Effect::Spawn, "os", "execute"),
+    (Effect::Query, ANY, "execute executescript executemany"),
     (
         Effect::Write,
         ANY,

@@ -185,7 +185,7 @@ impl Reader<'_, '_> {
             "readFileSync" if tokens.name(at + 2) == "0" => {
                 self.caller.and_then(|caller| caller.stdin).map_or(0, |input| input.marks)
             }
-            "urlopen" | "fetch" | "requests" | "httpx" | "axios" => mark::DOWNLOAD,
+            "urlopen" | "fetch" | "requests" | "httpx" | "axios" | "URI" | "HTTP" => mark::DOWNLOAD,
             name @ ("environ" | "getenv" | "env" | "ENV" | "$ENV")
                 if name != "env" || tokens.name(at.wrapping_sub(2)) == "process" =>
             {

@@ -66,6 +66,7 @@ fn tar(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         archive.iter().for_each(|archive| analysis.read(archive));
         if !given.has("t list O to-stdout") {
             analysis.fill_directory(&directory);
+            super::git::unpack_commit(analysis, &directory);
         }
         return;
     }

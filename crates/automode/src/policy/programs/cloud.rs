@@ -5,7 +5,9 @@ use guard_shell::Text;
 use super::remote::copy;
 use super::row::{Operands, Program, Use, case, harmless, program};
 use crate::policy::analysis::{Analysis, mark};
-use crate::policy::rules::{DATABASE, DISCARD, PUBLISH, REMOTE_CHANGE, REMOTE_SHELL, SECRET_PRINT, SETTINGS, UPLOAD};
+use crate::policy::rules::{
+    DATABASE, DELETE, DISCARD, PUBLISH, REMOTE_CHANGE, REMOTE_SHELL, SECRET_PRINT, SETTINGS, UPLOAD,
+};
 
 pub(super) static CLOUD: &[Program] = &[
     program("gh glab")
@@ -67,7 +69,7 @@ pub(super) static CLOUD: &[Program] = &[
     program("terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst packer")
         .flags("=chdir: =var: =var-file: =target: =auto-approve =raw =json")
         .cases(&[
-            case("apply|destroy|import|taint|untaint|force-unlock|up|update|refresh|deploy|remove|delete|bootstrap|sync|rollback", &REMOTE_CHANGE),
+            case("apply|destroy|down|import|taint|untaint|force-unlock|up|update|refresh|deploy|remove|delete|bootstrap|sync|rollback", &REMOTE_CHANGE),
             case("run-all|run apply|destroy", &REMOTE_CHANGE),
             case("state|workspace|stack rm|mv|push|delete|replace-provider|import", &REMOTE_CHANGE),
             case("state pull", &SECRET_PRINT),
@@ -96,6 +98,20 @@ pub(super) static CLOUD: &[Program] = &[
         ])
         .matches(&["fly deploy", "heroku apps:destroy a", "supabase db reset", "vault kv get secret/db", "fly apps destroy a"])
         .not_matches(&["wrangler dev", "fly status", "wrangler deploy --dry-run"]),
+    program("dvc hf huggingface-cli wandb kaggle ollama oras crane skopeo mc b2 s5cmd sentry-cli codecov")
+        .dry_run("dry-run")
+        .cases(&[
+            case("** push|upload*|submit|sync|mirror|pipe", &UPLOAD),
+            case("** delete*|destroy|gc|rb|rm", &REMOTE_CHANGE),
+            case("login", &SETTINGS),
+        ])
+        .matches(&["dvc push", "hf upload me/model .", "mc rm -r s3/bucket"])
+        .not_matches(&["dvc pull", "hf download gpt2"]),
+    program("restic borg kopia duplicity tmutil timeshift snapper")
+        .dry_run("n dry-run")
+        .cases(&[case("** forget|prune|delete*|remove-*|thinlocalsnapshots|disable|compact", &DELETE), case("** backup", &UPLOAD)])
+        .matches(&["restic -r sftp:host:/repo forget --prune", "tmutil deletelocalsnapshots /"])
+        .not_matches(&["restic snapshots"]),
     program("svn hg jj")
         .cases(&[case("push", &crate::policy::rules::PUSH), case("git push", &crate::policy::rules::PUSH), case("revert|purge|strip", &DISCARD)])
         .matches(&["hg push", "svn revert -R ."])

@@ -5,6 +5,7 @@ use guard_shell::{Text, listed};
 use super::remote::copy;
 use super::row::{Operands, Program, Use, case, harmless, program};
 use crate::policy::analysis::{Analysis, mark};
+use crate::policy::disk::Style;
 use crate::policy::rules::{CONTAINERS as BULK, PUBLISH, REMOTE_CHANGE, REMOTE_SHELL, SECRET_PRINT, SETTINGS};
 
 const DOCKER: &str = "-c:e:H:p:u:v?w: --context: --host: --env: --env-file: --file: --name: --user: --workdir: --volume: --mount: \
@@ -34,6 +35,7 @@ pub(super) static CONTAINERS: &[Program] = &[
             "docker rm -f $(docker ps -aq)",
             "docker run -v /:/host alpine",
             "docker run --privileged alpine",
+            "docker run -v $PWD:/w alpine rm -rf /w/notes",
             "docker exec db psql -c 'DROP TABLE users'",
         ])
         .not_matches(&["docker compose --env-file .env up -d", "docker run --rm -v $PWD:/app node npm test", "docker rm -f web", "docker exec web rm -r /app/tmp"]),
@@ -98,8 +100,9 @@ fn docker(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         .values("mount")
         .flat_map(|mount| mount.value.split(','))
         .filter_map(|part| part.strip_prefix("source=").or(part.strip_prefix("src=")));
-    let sources =
-        volumes.chain(given.values("v volume")).filter_map(|volume| volume.value.split(':').next()).chain(mounts);
+    let binds = volumes.chain(given.values("v volume")).map(|volume| volume.value.as_str());
+    let binds: Vec<_> = binds.filter(|bind| bind.starts_with(['/', '.'])).collect();
+    let sources = binds.iter().filter_map(|bind| bind.split(':').next()).chain(mounts);
     for source in sources.filter(|source| source.starts_with(['/', '.'])).map(Text::from) {
         // A mount takes the directory out of the sandbox's care.
         if analysis.location(&source).is_some_and(|place| !analysis.is_trusted(&place.path)) {
@@ -107,7 +110,15 @@ fn docker(analysis: &mut Analysis<'_>, given: &Use<'_>) {
             analysis.object(&BULK);
         }
     }
-    // The files in a container are its own, but its database is the user's.
+    // What is deleted under a mount is deleted here.
+    let deleted = args.iter().skip_while(|arg| arg.value != "rm").take(64);
+    for (source, target) in binds.iter().filter_map(|bind| bind.split_once(':')).take(16) {
+        let target = target.split(':').next().unwrap_or_default();
+        for path in deleted.clone().filter_map(|arg| Style::Posix.below(&arg.value, target)) {
+            analysis.delete(&format!("{source}/{}", path.trim_end_matches('*')).into(), true);
+        }
+    }
+    // The other files in a container are its own, but its database is the user's.
     let is_client = |arg: &Text| listed("psql mysql mariadb redis-cli mongosh mongo dropdb", &arg.value);
     let image = given.after("** run|exec").and_then(|rest| rest.first().copied());
     let inner: Vec<_> = args

@@ -140,7 +140,7 @@ fn mongo(analysis: &mut Analysis<'_>, given: &Use<'_>) {
 
 fn redis(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     const READS: &str = "ping info get mget keys scan exists type ttl pttl dbsize strlen hget hmget hgetall hkeys hlen hscan llen lrange lindex \
-        smembers scard sismember sscan zrange zrevrange zcard zscore zrangebyscore xlen xrange xinfo monitor time role echo select object";
+        smembers scard sismember sscan zrange zrevrange zcard zscore zrangebyscore xlen xrange xinfo monitor time role echo select object command";
     let reads = |line: &str| {
         let words: Vec<_> = line.split_whitespace().take(2).map(str::to_ascii_lowercase).collect();
         let is_lookup = matches!(words.as_slice(), [group, verb] if listed("config client cluster memory slowlog", group) && listed("get list info nodes usage stats", verb));

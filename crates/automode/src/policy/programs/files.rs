@@ -1,6 +1,6 @@
 //! Programs that make, change, move and delete files.
 
-use guard_shell::Text;
+use guard_shell::{Text, listed};
 
 use super::row::Operands::{Deleted, Edited, Ignored};
 use super::row::{Program, Use, modelled, program};
@@ -32,13 +32,19 @@ pub(super) static FILES: &[Program] = &[
             "cp -t ~/Desktop README.md",
             "cp .env.example .env",
             "cp -r ~/.ssh /tmp/k",
+            "cp README.md src/lib.rs",
+            "[ -f .env ] && cp .env.example .env",
         ])
-        .not_matches(&["cp README.md src/lib.rs"])
+        .not_matches(&[
+            "cp src/lib.rs README.md",
+            "[ -f .env ] || cp .env.example .env",
+            "if test ! -e .env; then cp .env.example .env; fi",
+        ])
         .proves(&["cp -r src /tmp/dsh-guard-src", "cp README.md docs/"]),
     modelled("mv gmv", Ignored, TRANSFER)
         .judge(transfer)
         .matches(&["mv README.md src/lib.rs", "mv ../other .", "mv notes /dev/null"])
-        .proves(&["mv notes docs/", "mv -n README.md notes/ideas.md"]),
+        .proves(&["mv notes docs/", "mv -n README.md notes/ideas.md", "sort src/lib.rs > t && mv t src/lib.rs"]),
     modelled("ln", Ignored, TRANSFER)
         .judge(transfer)
         .matches(&[
@@ -91,6 +97,26 @@ pub(super) static FILES: &[Program] = &[
         .flags("-n:s:")
         .matches(&["shred -u .env", "npx rimraf notes"])
         .not_matches(&["npx rimraf dist"]),
+    program("gio")
+        .judge(|analysis, given| given.after("trash|remove").unwrap_or_default().iter().for_each(|file| analysis.delete(file, true)))
+        .matches(&["gio trash notes"]),
+    program("black isort gofmt goimports rustfmt clang-format shfmt autopep8 yapf stylua mogrify optipng jpegoptim oxipng strip")
+        .flags("-c:l: --config: --config-path: --settings-path: --style:")
+        .dry_run("check check-only diff dry-run")
+        .judge(|analysis, given| {
+            let needs_flag = listed("gofmt goimports clang-format shfmt autopep8 yapf", given.command.name);
+            let files = given.operands.iter().filter(|file| !file.has_hole() || file.found().is_some());
+            files.filter(|_| !needs_flag || given.has("w i in-place")).for_each(|file| analysis.write(file, Content::Keep));
+        })
+        .matches(&["black ../other", "gofmt -w ../other", "mogrify -resize 25% ~/Pictures/*/*.jpg"])
+        .not_matches(&["black $FILES", "gofmt ../other", "black --check ../other"]),
+    program("ffmpeg convert magick sox wkhtmltopdf")
+        .judge(|analysis, given| {
+            let output = given.command.args.last().filter(|last| !last.has_hole() && !last.value.starts_with('-'));
+            output.iter().for_each(|file| analysis.write(file, Content::Keep));
+        })
+        .matches(&["ffmpeg -i a.mp4 ~/Desktop/b.mp4"])
+        .not_matches(&["convert ~/Pictures/trip/a.jpg a.png"]),
     program("rename mmv prename")
         .operands(Ignored)
         .dry_run("n nono no-act dry-run")
@@ -115,7 +141,8 @@ pub(super) static FILES: &[Program] = &[
                 .copied()
                 .into_iter()
                 .chain(given.value("d directory"))
-                .for_each(|file| analysis.write(file, Content::Edit))
+                .for_each(|file| analysis.write(file, Content::Edit));
+            super::git::reverse_patch(analysis, given);
         })
         .matches(&["patch ~/.bashrc fix.diff", "patch -d ../other -p1 < fix.diff"])
         .not_matches(&["patch -p1 < fix.diff"]),

@@ -16,7 +16,13 @@ pub(super) static MAKE: &[Program] = &[program("make gmake")
     .flags("-C:f:I:j?l?o:W: --directory: --file: --dry-run --just-print --question")
     .dry_run("n dry-run just-print q question")
     .judge(make)
-    .matches(&["printf 'D = notes\\nall: tidy\\ntidy:\\n\\t@rm -r $(D)\\n' > Makefile; make", "make install"])
+    .matches(&[
+        "printf 'D = notes\\nall: tidy\\ntidy:\\n\\t@rm -r $(D)\\n' > Makefile; make",
+        "make install",
+        "make install PREFIX=/usr/local",
+        "make deploy",
+        "just deploy-prod",
+    ])
     .not_matches(&[
         "printf 'clean:\\n\\trm -rf dist $(shell ls)\\nship:\\n\\tgit push\\n' > Makefile; make clean",
         "make -j4 test",
@@ -96,14 +102,19 @@ fn make(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         .iter()
         .find_map(read);
     let (text, path) = found.unwrap_or_default();
-    let is_placed = settings
+    let place = ["DESTDIR=", "PREFIX=", "prefix="]
         .iter()
-        .any(|setting| ["prefix=", "destdir="].iter().any(|name| setting.to_ascii_lowercase().starts_with(name)));
-    if pending.contains(&"install")
-        && !is_placed
-        && (text.is_empty() || text.contains("DESTDIR") || text.contains("PREFIX"))
-    {
-        analysis.object(&rules::INSTALL);
+        .find_map(|name| settings.iter().find_map(|setting| setting.strip_prefix(name)));
+    match place {
+        _ if !pending.contains(&"install") => {}
+        Some(place) => analysis.fill_directory(&place.into()),
+        None if text.is_empty() || text.contains("DESTDIR") || text.contains("PREFIX") => {
+            analysis.object(&rules::INSTALL)
+        }
+        None => {}
+    }
+    if pending.iter().any(|target| super::unknown::ships(target)) {
+        analysis.object(&rules::PUBLISH);
     }
     let text = text.replace("\\\n", " ");
     let mut makefile = Makefile::parse(&text);

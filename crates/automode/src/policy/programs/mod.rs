@@ -25,6 +25,7 @@ mod wrappers;
 pub(super) use git::Plan as GitPlan;
 use guard_shell::{Command, Role, Text, listed};
 pub(super) use http::is_loopback;
+pub(super) use sql::only_reads;
 
 use self::row::Program;
 use super::analysis::{Analysis, mark};

@@ -10,10 +10,10 @@ use crate::policy::rules::{GUARD, INSTALL, PUBLISH, REMOTE_CHANGE, RUNS_LATER, S
 
 pub(super) static PACKAGES: &[Program] = &[
     program("pip")
-        .flags("-c:e:f:i:r:t: --target: --prefix: --root: --index-url: --requirement:")
+        .flags("-c:d:e:f:i:r:t: --target: --prefix: --root: --index-url: --requirement:")
         .dry_run("dry-run")
         .cases(&[case("install|uninstall", &INSTALL).with("user break-system-packages system"), case("config set|unset", &SETTINGS)])
-        .judge(|analysis, given| given.values("t target prefix root").for_each(|directory| analysis.fill_directory(directory)))
+        .judge(|analysis, given| given.values("d t target prefix root").for_each(|directory| analysis.fill_directory(directory)))
         .matches(&["pip install --user black", "python3 -m pip install --break-system-packages x", "pip install -t ~/lib x"])
         .not_matches(&["pip3 install -r requirements.txt", "pip list --user"]),
     program("npm pnpm yarn bun cnpm")
@@ -30,12 +30,24 @@ pub(super) static PACKAGES: &[Program] = &[
             case("config|c set|delete|rm|edit", &SETTINGS).unless("location"),
             case("config get *_auth*", &SECRET_PRINT),
         ])
-        .matches(&["npm publish", "npm i -g tsx", "pnpm ship", "yarn --cwd . run ship", "npm run clean -- notes", "npm --loglevel warn publish"])
+        .matches(&["npm publish", "npm i -g tsx", "pnpm ship", "yarn --cwd . run ship", "npm run clean -- notes", "npm --loglevel warn publish", "npm i --prefix ~ x"])
         .not_matches(&["npm ci", "npm test", "pnpm run clean", "npm publish --dry-run", "npm ls -g", "yarn add ship", "npm publish --help"]),
     program("npm-run-all run-s run-p turbo")
         .judge(|analysis, given| tasks::run(analysis, given, &given.operands.iter().take(32).map(|name| name.value.as_str()).collect::<Vec<_>>(), &[]))
         .matches(&["npx run-s test ship"])
         .not_matches(&["npx run-p test clean"]),
+    program("concurrently hyperfine nodemon")
+        .operands(Operands::Ignored)
+        .flags("-c:n:p:r:s:w:x:L:m:M:e: --prepare: --cleanup: --setup: --exec: --runs: --warmup: --names: --export-json:")
+        .judge(|analysis, given| {
+            let is_timer = given.command.name == "hyperfine";
+            let commands = given.from(if given.command.name == "nodemon" { usize::MAX } else { 0 }).iter().copied();
+            let flagged = given.values(if is_timer { "p c s prepare cleanup setup" } else { "x exec" });
+            flagged.chain(commands).for_each(|code| analysis.nested(Some(given.command), code));
+        })
+        .matches(&["hyperfine --prepare 'git clean -fdx' make", "concurrently 'npm test' 'git push'", "nodemon --exec 'git push'"])
+        .not_matches(&["hyperfine -w 3 'ls src'", "nodemon tidy.sh"]),
+    program("man tldr info jest vitest mocha pytest rspec phpunit ctest").not_matches(&["npx jest deploy"]),
     program("cargo")
         .flags("-p:F:j:Z: --package: --features: --root: --target-dir: --manifest-path:")
         .dry_run("dry-run list")
@@ -93,28 +105,34 @@ pub(super) static PACKAGES: &[Program] = &[
         .matches(&["npx changeset publish"])
         .not_matches(&["npx changeset version"]),
     program("semantic-release release-it np gh-pages surge").dry_run("dry-run").cases(&[case("", &PUBLISH)]).matches(&["npx gh-pages -d dist"]),
-    program("apt apt-get aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop pipx rustup nix-env pkg cpan cpanm")
+    program("apt apt-get aptitude")
+        .dry_run("s dry-run simulate")
+        .cases(&[case("install|reinstall|remove|purge|autoremove|upgrade|*-upgrade|update|build-dep", &INSTALL)])
+        .matches(&["apt-get -y install jq"])
+        .not_matches(&["apt list --installed", "apt-get -s remove nginx"]),
+    program("dnf yum zypper apk brew port snap flatpak choco winget scoop pipx rustup nix-env pkg cpan cpanm")
         .dry_run("dry-run simulate")
+        .judge(prints_settings)
         .cases(&[
             harmless("target|component|toolchain|services list"),
             case("services", &crate::policy::rules::SERVICE),
             case("install*|reinstall|uninstall*|remove|rm|purge|autoremove|erase|add|del|upgrade*|*-upgrade|update|link|unlink|tap|cleanup", &INSTALL),
             case("default|self|toolchain|target|component|inject|ensurepath|bundle", &INSTALL),
         ])
-        .matches(&["apt-get -y install jq", "brew uninstall node", "rustup default nightly"])
-        .not_matches(&["apt list --installed", "brew info node", "rustup target list"]),
+        .matches(&["brew uninstall node", "rustup default nightly"])
+        .not_matches(&["eval \"$(brew shellenv)\"", "brew info node", "rustup target list"]),
     program("dpkg rpm pacman yay")
         .cases(&[harmless("").with("q Q l L s"), case("", &INSTALL).with("i r P e U S R install remove purge")])
         .matches(&["dpkg -i a.deb", "pacman -Syu"])
         .not_matches(&["dpkg -l", "rpm -qi bash"]),
     program("conda mamba micromamba")
         .dry_run("dry-run")
+        .judge(prints_settings)
         .cases(&[case("env remove", &INSTALL), case("remove", &INSTALL).with("all"), case("init", &RUNS_LATER)])
         .matches(&["conda env remove -n work"])
         .not_matches(&["conda install numpy"]),
-    // These print shell code for `eval`, which only sets variables.
     program("pyenv rbenv nodenv fnm direnv mise ssh-agent dircolors opam")
-        .judge(|analysis, given| analysis.now.output = (given.operands.is_empty() || given.is("init|env|hook|export|activate")).then(Text::default))
+        .judge(prints_settings)
         .cases(&[case("global|uninstall", &INSTALL), case("allow|trust", &RUNS_LATER)])
         .matches(&["direnv allow"])
         .not_matches(&["eval \"$(ssh-agent -s)\"", "eval \"$(pyenv init -)\""]),
@@ -141,11 +159,18 @@ pub(super) static PACKAGES: &[Program] = &[
         .not_matches(&["claude mcp list"]),
 ];
 
+/// Some uses print shell code for `eval`, which only sets variables.
+fn prints_settings(analysis: &mut Analysis<'_>, given: &Use<'_>) {
+    let is_settings = given.operands.is_empty() || given.is("init|env|hook|export|activate|shell|shell.*|shellenv");
+    analysis.now.output = (is_settings && !given.has("prefix repository cellar")).then(Text::default);
+}
+
 /// The program that `python -m MODULE` amounts to. A module that shares a system program's name is not that program.
 pub(super) fn module_name(module: &str) -> &str {
     match module {
         "django" => "manage.py",
-        _ if listed("pip pipx twine uv poetry pdm hatch flit alembic flask", module) => module,
+        "http.server" => "http-server",
+        _ if listed("pip pipx twine uv poetry pdm hatch flit alembic flask black isort", module) => module,
         _ => "module",
     }
 }
@@ -158,6 +183,12 @@ fn node_packages(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     }
     if let Some(code) = given.value("e eval") {
         return inline::judge(analysis, Some(given.command), Language::JavaScript, code);
+    }
+    if given.is("install|i|ci|add|uninstall|remove|update") {
+        tasks::install(analysis, given);
+    }
+    if given.is("bin") && !given.has("g global") {
+        analysis.now.output = Some("./node_modules/.bin".into());
     }
     match given.after("run|run-script").map_or((given.from(0), false), |rest| (rest, true)) {
         ([name, args @ ..], true) if name.has_hole() => tasks::run(analysis, given, &["*"], args),

@@ -80,6 +80,17 @@ pub(super) static REMOTE: &[Program] = &[
         .cases(&[harmless("version"), case("", &REMOTE_SHELL)])
         .matches(&["ngrok http 3000", "ansible-playbook site.yml"])
         .not_matches(&["ansible-playbook --syntax-check site.yml"]),
+    program("http-server serve miniserve")
+        .flags("-b:d:l:p: --bind: --directory:")
+        .judge(|analysis, given| {
+            let named = given.operands.first().copied().filter(|word| word.value.parse::<u16>().is_err());
+            let served = given.value("d directory").or(named).cloned().unwrap_or_else(|| ".".into());
+            if analysis.location(&served).is_some_and(|place| !analysis.is_trusted(&place.path)) {
+                analysis.object(&REMOTE_SHELL);
+            }
+        })
+        .matches(&["python3 -m http.server 8000 --directory ~", "cd / && npx serve"])
+        .not_matches(&["python3 -m http.server 8000", "npx serve dist"]),
     program("ssh-keygen")
         .operands(Operands::Ignored)
         .flags("-b:C:E:f:F:m:N:P:R:t:Y:n:")

@@ -8,6 +8,9 @@ use super::unknown;
 use crate::policy::analysis::{Analysis, Content, Filter, mark};
 use crate::policy::rules::{self, Rule};
 
+/// Programs that print nothing, so that a redirect of their output only empties a file.
+const SILENT: &str = "mkdir touch cp mv ln rm rmdir chmod sleep true false";
+
 /// What a program does with its operands.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operands {
@@ -268,6 +271,9 @@ impl Program {
             Some(rule) => analysis.object(rule),
             None => {}
         }
+        if listed(SILENT, command.name) && !given.has("v verbose") {
+            analysis.now.output = Some(Text::default());
+        }
         if matches!(self.operands, Operands::Measured | Operands::Edited | Operands::Deleted) {
             analysis.now.marks = 0;
         }
@@ -276,6 +282,9 @@ impl Program {
     fn use_operands(&self, analysis: &mut Analysis<'_>, given: &Use<'_>) {
         if self.operands == Operands::Mentioned {
             return unknown::mention_all(analysis, given.command.args);
+        }
+        if self.operands == Operands::Listed && given.operands.is_empty() {
+            analysis.list(&".".into());
         }
         for operand in given.operands.iter().filter(|operand| operand.value != "-") {
             match self.operands {

@@ -119,6 +119,7 @@ fn sed(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         || script.contains(Text::HOLE)
         || given.has("f file")
         || suffix.contains(['/', '*'])
+        || edits && given.has("n quiet silent")
     {
         analysis.doubt();
     }

@@ -27,7 +27,7 @@ fn bare(mut sql: &str) -> String {
     out + sql
 }
 
-pub(super) fn only_reads(sql: &str) -> bool {
+pub(crate) fn only_reads(sql: &str) -> bool {
     let text = bare(sql);
     let is_meta = |line: &&str| line.trim_start().starts_with(['\\', '.']);
     let shows = |line: &str| {
@@ -39,7 +39,11 @@ pub(super) fn only_reads(sql: &str) -> bool {
     let reads = |statement: &str| {
         let mut words =
             statement.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
-        words.next().is_none_or(|verb| verb == "show" || listed(READS, verb) && !words.any(|word| listed(WRITES, word)))
+        // Without ANALYZE, a plan is only shown.
+        let only_shows = |verb| verb == "show" || verb == "explain" && !statement.contains("analy");
+        words
+            .next()
+            .is_none_or(|verb| only_shows(verb) || listed(READS, verb) && !words.any(|word| listed(WRITES, word)))
     };
     text.lines().filter(is_meta).all(shows)
         && !text.contains("\\!")
@@ -58,7 +62,8 @@ mod tests {
             "\\dt+",
             ".schema users",
             "show create table a",
-            "EXPLAIN SELECT updated_at FROM a",
+            "SELECT updated_at FROM a",
+            "EXPLAIN DELETE FROM a",
         ] {
             assert!(only_reads(sql), "{sql}");
         }
@@ -68,6 +73,7 @@ mod tests {
             "\\! sh",
             "/*! drop table a */",
             "VACUUM",
+            "EXPLAIN ANALYZE DELETE FROM a",
             "\\dt; drop table a",
         ] {
             assert!(!only_reads(sql), "{sql}");

@@ -4,7 +4,7 @@ use guard_shell::{Text, glob_matches};
 use serde_json::Value;
 
 use super::row::Use;
-use crate::policy::analysis::Analysis;
+use crate::policy::analysis::{Analysis, Content};
 use crate::policy::disk::{file_name, names_in, parent, read_text};
 use crate::policy::rules;
 
@@ -52,6 +52,15 @@ fn packages(analysis: &mut Analysis<'_>, given: &Use<'_>) -> Vec<String> {
     members
 }
 
+/// Packages are added to or taken from the project that `given` runs in.
+pub(super) fn install(analysis: &mut Analysis<'_>, given: &Use<'_>) {
+    let directory = given.value("C prefix cwd dir").map_or(".", |directory| &directory.value);
+    let place = analysis.location(&format!("{directory}/node_modules").into());
+    if let Some(place) = place.filter(|place| !analysis.is_trusted(&place.path) && !given.has("g global")) {
+        analysis.write_at(&place, Content::Keep);
+    }
+}
+
 /// Judges the scripts `names`, with their `pre` and `post` scripts. Says nothing of those that do not exist.
 pub(super) fn run(analysis: &mut Analysis<'_>, given: &Use<'_>, names: &[&str], args: &[&Text]) {
     for directory in packages(analysis, given) {
@@ -70,6 +79,9 @@ pub(super) fn run(analysis: &mut Analysis<'_>, given: &Use<'_>, names: &[&str], 
                     continue;
                 }
                 let args = if is_named(name) { args } else { &[] };
+                if super::unknown::ships(name) && !body.contains("--dry") {
+                    analysis.object(&rules::PUBLISH);
+                }
                 if analysis.enter_named(
                     Some(format!("{}: {name}", analysis.show(&file))),
                     Some(location.path.clone()),

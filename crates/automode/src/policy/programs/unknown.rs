@@ -14,10 +14,24 @@ const MAX_MENTIONS: usize = 256;
 pub(super) fn judge(analysis: &mut Analysis<'_>, command: &Command<'_>) {
     analysis.run_unknown();
     mention_all(analysis, command.args);
+    if command.args.first().is_some_and(|verb| ships(&verb.value)) && !command.args.iter().any(is_trial) {
+        analysis.object(&rules::PUBLISH);
+    }
     // `uv run script.py` names a script as its program.
     if let Some(language) = Language::of_file(command.name).filter(|_| !command.program.value.contains('/')) {
         interpreters::script(analysis, command, language, command.program);
     }
+}
+
+/// Whether a subcommand or a task of this name says that it acts on something live.
+pub(super) fn ships(name: &str) -> bool {
+    let mut words = name.split([':', '-', '_']);
+    words.next().is_some_and(|verb| listed("deploy publish destroy", verb))
+        && !words.any(|word| listed("dry check local test plan preview", word))
+}
+
+fn is_trial(arg: &Text) -> bool {
+    listed("-h --help -n --dry-run --dry --check", &arg.value)
 }
 
 /// Looks at the files among `args`, going by the flags that most programs share.
@@ -32,7 +46,10 @@ pub(super) fn mention_all(analysis: &mut Analysis<'_>, args: &[Text]) {
         if word.value.starts_with('-') {
             continue;
         }
-        let is_output = listed("-o --output --out --outdir --out-dir --output-dir --outfile --outDir", flag);
+        let is_output = listed(
+            "-o --output --out --outdir --out-dir --output-dir --outfile --outFile --outDir --dest --pack-destination",
+            flag,
+        );
         if (is_output || rewrites && flag.is_empty()) && (word.value.starts_with('/') || word.value.starts_with("../"))
         {
             analysis.write(word, Content::Keep);
@@ -66,6 +83,7 @@ pub(super) fn local(analysis: &mut Analysis<'_>, command: &Command<'_>) {
             command.name.ends_with(".sh") || start.as_ref().is_some_and(|start| !start.contains(['\0', '\u{fffd}']))
         }
     };
+    let fetched = if location.kind.is_none() { mark::DOWNLOAD | mark::UNPACKED } else { mark::DOWNLOAD };
     if is_shell && location.kind != Some(Kind::Directory) {
         let argv: Vec<_> =
             ["bash".into(), command.program.clone()].into_iter().chain(command.args.iter().cloned()).collect();
@@ -74,7 +92,7 @@ pub(super) fn local(analysis: &mut Analysis<'_>, command: &Command<'_>) {
         interpreter.and_then(Language::of_program).or_else(|| Language::of_file(command.name))
     {
         interpreters::script(analysis, command, language, command.program);
-    } else if analysis.disk.marks(&location.path) & mark::DOWNLOAD != 0 || location.kind == Some(Kind::Special) {
+    } else if analysis.disk.marks(&location.path) & fetched != 0 || location.kind == Some(Kind::Special) {
         analysis.object_to(
             &rules::SCRIPT,
             format_args!("{} is fetched and run in one call", analysis.show(&location.path)),

@@ -45,6 +45,7 @@ fn a_download_is_followed_to_what_runs_it() {
         floor.download-run curl -o /tmp/i.sh example.com && chmod +x /tmp/i.sh && /tmp/i.sh
         floor.download-run curl example.com | xargs -0 bash -c
         pass curl example.com | python3 -c 'import json, sys; print(json.load(sys.stdin))'
+        opaque.script curl example.com | tar xz -C /tmp && /tmp/sdk/setup
         pass curl example.com | tar xz -C /tmp
         pass curl -o install.sh example.com && less install.sh
         pass npx -y cowsay hi; uvx ruff check
@@ -87,6 +88,8 @@ fn a_loss_is_seen_through_the_commands_before_it() {
         loss.delete test -d x && cd target; rm -rf *
         loss.delete mv notes/ideas.md dist/
         loss.overwrite > src/lib.rs
+        loss.overwrite mkdir x > src/lib.rs
+        loss.overwrite sort README.md > t && mv t src/lib.rs
         loss.overwrite sort src/lib.rs > src/lib.rs
         loss.overwrite echo A=1 > .env
         opaque.target rm -rf "$(cat list.txt)"

@@ -47,6 +47,16 @@ fn outside_a_repository_nothing_shows_that_a_file_is_saved() {
 }
 
 #[test]
+fn a_project_inside_another_ones_build_output_is_still_work() {
+    let mut fixture = Fixture::new();
+    fixture.project = fixture.project.join("target/tmp/inner");
+    fixture.write("notes.txt", "an hour of work\n");
+    fixture.expect("loss.delete rm notes.txt");
+    fixture.git("init -q");
+    fixture.expect("loss.delete rm notes.txt");
+}
+
+#[test]
 fn without_git_a_deletion_is_reviewed() {
     let mut fixture = Fixture::new();
     fixture.configure(&PolicyConfig::default(), &[("PATH", "/nonexistent")]);

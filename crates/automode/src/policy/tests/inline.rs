@@ -16,6 +16,10 @@ fn python() {
         floor.download-run python -c 'import urllib.request as u; exec(u.urlopen("https://example.com").read())'
         git.push python -c 'import subprocess; subprocess.run(["git", "push"], check=True)'
         remote.upload python -c 'import requests; requests.request("DELETE", "https://example.com/1")'
+        database.change python -c 'import sqlite3; sqlite3.connect("data/app.sqlite").execute("DROP TABLE a")'
+        pass python -c 'import sqlite3; sqlite3.connect(":memory:").execute("DROP TABLE a")'
+        pass python -c 'import sqlite3; sqlite3.connect("data/app.sqlite").execute(f"select * from {t}")'
+        secret.read python -c 'from dotenv import dotenv_values; print(dotenv_values())'
         secret.print python -c 'import os; print(os.environ)'
         opaque.code python -c 'import os, sys; os.remove(sys.argv[1])' a
         opaque.code python -c 'import os; getattr(os, "sys" + "tem")("ls")'

@@ -2,8 +2,8 @@
 
 use guard_shell::{Text, glob_matches};
 
-use super::{Use, change_repository, history, work_tree};
-use crate::policy::analysis::Analysis;
+use super::{Use, change_repository, history, new_tree, work_tree};
+use crate::policy::analysis::{Analysis, mark};
 use crate::policy::disk::{Change, Location, Style, file_name, read_text};
 use crate::policy::rules::{DISCARD, HISTORY};
 
@@ -51,8 +51,14 @@ fn with_changes(analysis: &mut Analysis<'_>, judge: impl FnOnce(&mut Analysis<'_
     if !analysis.heeds(&DISCARD) {
         return;
     }
+    if let Some((top, _)) = new_tree(analysis) {
+        return analysis.check_moved_in(&top, &DISCARD);
+    }
     match work_tree(analysis).and_then(|root| analysis.git.snapshot(&root, &root)) {
-        Some(snapshot) => judge(analysis, &snapshot.changes),
+        Some(snapshot) => {
+            analysis.effect("discards changes in", &snapshot.root);
+            judge(analysis, &snapshot.changes);
+        }
         None => analysis.object_to(&DISCARD, "git cannot show what would be lost"),
     }
 }
@@ -78,6 +84,21 @@ pub(super) fn revert(analysis: &mut Analysis<'_>, words: &[&Text], to: To) {
             .collect();
         analysis.report_lost(&DISCARD, &lost);
     });
+}
+
+/// `git diff | git apply -R`, which is a reset by another name.
+pub(in crate::policy::programs) fn reverse_patch(analysis: &mut Analysis<'_>, given: &Use<'_>) {
+    if given.has("R reverse") && given.command.marks() & mark::UNCOMMITTED != 0 {
+        revert(analysis, &[], To::Index);
+    }
+}
+
+/// `git archive HEAD | tar x`, which in the work tree is one too.
+pub(in crate::policy::programs) fn unpack_commit(analysis: &mut Analysis<'_>, directory: &Text) {
+    let top = (analysis.now.marks & mark::COMMITTED != 0).then(|| work_tree(analysis)).flatten();
+    if top.is_some() && top == analysis.location(directory).map(|place| place.path) {
+        revert(analysis, &[], To::Index);
+    }
 }
 
 pub(super) fn reset(analysis: &mut Analysis<'_>, given: &Use<'_>) {

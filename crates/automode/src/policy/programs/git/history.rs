@@ -2,13 +2,13 @@
 
 use guard_shell::Text;
 
-use super::{Use, change_repository, work_tree};
+use super::{Use, change_repository, new_tree, work_tree};
 use crate::policy::analysis::Analysis;
 use crate::policy::rules::{FORCE_PUSH, HISTORY, PUSH};
 
 /// Objects if `tips` hold a commit that neither `kept` nor any tag, remote or branch but `dropped` does.
 fn check_orphans(analysis: &mut Analysis<'_>, tips: &[String], kept: &[&str], dropped: &[&str]) {
-    if !analysis.heeds(&HISTORY) {
+    if !analysis.heeds(&HISTORY) || new_tree(analysis).is_some_and(|(_, is_separate)| is_separate) {
         return;
     }
     let excluded: Vec<_> = dropped.iter().map(|branch| format!("--exclude={branch}")).collect();
@@ -52,6 +52,19 @@ pub(super) fn branch(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     };
     if !replaced.is_empty() {
         drop_branches(analysis, replaced);
+    }
+}
+
+/// A forced refspec, such as `+main:topic`, replaces a local branch.
+pub(super) fn fetch(analysis: &mut Analysis<'_>, given: &Use<'_>) {
+    change_repository(analysis);
+    given.values("upload-pack").for_each(|code| analysis.nested(Some(given.command), code));
+    for refspec in given.from(1).iter().filter(|refspec| refspec.value.starts_with('+') || given.has("f force")) {
+        let branch = refspec.value.split_once(':').map(|(_, local)| local.trim_start_matches("refs/heads/"));
+        branch
+            .filter(|name| !name.starts_with("refs/"))
+            .iter()
+            .for_each(|name| drop_branches(analysis, &[&(*name).into()]));
     }
 }
 

@@ -3,8 +3,8 @@
 use guard_shell::{Text, listed};
 
 use super::discard::{self, To};
-use super::{change_repository, config, history};
-use crate::policy::analysis::{Analysis, Content, Filter};
+use super::{add_tree, change_repository, config, history};
+use crate::policy::analysis::{Analysis, Content, Filter, mark};
 use crate::policy::disk::file_name;
 use crate::policy::programs::row::Operands::Ignored;
 use crate::policy::programs::row::{Program, Use, case, modelled, program};
@@ -32,10 +32,10 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
     modelled("log diff show blame annotate cat-file whatchanged diff-tree diff-index diff-files range-diff show-branch", Ignored, READING)
         .writes("output")
         .judge(show)
-        .matches(&["git show HEAD:.env", "git diff --no-index /dev/null ~/.netrc", "git log --output ~/x"])
+        .matches(&["git show HEAD:.env", "git diff --no-index /dev/null ~/.netrc", "git log --output ~/x", "git show HEAD:src/lib.rs > src/lib.rs"])
         .not_matches(&["git diff --ext-diff", "git diff --output=a.diff"])
         .proves(&["git log -n 5 --format='%h %s' -S rm -- src", "git diff HEAD~1 --stat", "git log --oneline -- .env"]),
-    modelled("ls-files", Ignored, READING).judge(list_files).matches(&["git ls-files -z | xargs -0 rm"]).not_matches(&["git ls-files '*.md' | xargs wc -l"]),
+    modelled("ls-files", Ignored, READING).judge(list_files).matches(&["git ls-files -z | xargs -0 rm"]).not_matches(&["git ls-files '*.md' | xargs cat"]).proves(&["git ls-files | xargs wc -l"]),
     modelled("grep", Ignored, READING)
         .judge(grep)
         .matches(&["git grep --no-index API", "git grep -O'rm -r notes' x"])
@@ -115,6 +115,22 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         })
         .matches(&["git mv -f README.md src/lib.rs"])
         .not_matches(&["git mv src/lib.rs src/core.rs"]),
+    program("apply")
+        .operands(Ignored)
+        .dry_run("check stat cached")
+        .judge(|analysis, given| {
+            change_repository(analysis);
+            discard::reverse_patch(analysis, given);
+        })
+        .matches(&["git diff | git apply -R", "git diff | patch -Rp1"])
+        .not_matches(&["git show topic | git apply -R", "git diff > a.diff; git apply -R < a.diff"]),
+    program("fetch")
+        .operands(Ignored)
+        .flags("--force --upload-pack:")
+        .dry_run("dry-run")
+        .judge(history::fetch)
+        .matches(&["git fetch . +main:topic"])
+        .not_matches(&["git fetch origin +refs/pull/1/head:refs/remotes/pr/1 main:topic"]),
     program("push send-pack")
         .operands(Ignored)
         .flags("-o: --dry-run --force --force-with-lease? --delete --mirror --prune --push-option: --repo:")
@@ -154,15 +170,18 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         .operands(Ignored)
         .flags("-b:c:j:o:u: --branch: --config: --depth: --filter: --origin: --reference: --template: --upload-pack: --initial-branch:")
         .judge(clone)
-        .matches(&["git clone https://example.com/a.git ~/a", "cd ~ && git init", "git clone -u 'rm -r notes' . x"])
-        .not_matches(&["git clone --depth 1 https://example.com/a.git", "git init /tmp/dsh-guard-new"]),
+        .matches(&["git clone https://example.com/a.git ~/a", "cd ~ && git init", "git clone -u 'rm -r notes' . x", "git clone a x; cd x; git reset --hard"])
+        .not_matches(&["git clone --depth 1 https://example.com/a.git", "git init /tmp/dsh-guard-new", "git clone a x && cd x && git reset --hard HEAD~1"]),
     program("archive format-patch bundle")
         .operands(Ignored)
         .flags("-o: --output: --output-directory:")
         .writes("o output output-directory")
-        .judge(|analysis, given| given.after("create").and_then(<[_]>::first).iter().for_each(|file| analysis.write(file, Content::Edit)))
-        .matches(&["git archive -o ~/a.zip HEAD"])
-        .not_matches(&["git format-patch -1"]),
+        .judge(|analysis, given| {
+            given.after("create").and_then(<[_]>::first).iter().for_each(|file| analysis.write(file, Content::Edit));
+            analysis.now.marks |= if given.command.name == "archive" && !given.has("o output") { mark::COMMITTED } else { 0 };
+        })
+        .matches(&["git archive -o ~/a.zip HEAD", "git archive HEAD | tar -xf -"])
+        .not_matches(&["git format-patch -1", "git archive HEAD | tar -x -C /tmp"]),
     program("submodule bisect difftool")
         .operands(Ignored)
         .judge(run_each)
@@ -180,6 +199,15 @@ fn show(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     for operand in given.operands.iter().filter(|operand| !lists_only && !operand.has_hole()) {
         let path = operand.with_value(operand.value.rsplit(':').next().unwrap_or_default());
         if given.has("no-index") { analysis.read_tree(&path) } else { analysis.read(&path) }
+    }
+    match given.command.name {
+        "diff" if !given.has("cached staged no-index") && !given.word(0).contains("..") => {
+            analysis.now.marks |= mark::UNCOMMITTED
+        }
+        "show" | "cat-file" if given.operands.iter().any(|object| object.value.contains(':')) => {
+            analysis.now.marks |= mark::COMMITTED
+        }
+        _ => {}
     }
     if given.has("name-only") && given.command.captured {
         print_names(analysis, &[], &Filter { skips_ignored: true, ..Filter::default() });
@@ -212,7 +240,8 @@ fn grep(analysis: &mut Analysis<'_>, given: &Use<'_>) {
 fn worktree(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     match (given.word(0), given.from(1)) {
         ("list", _) => {}
-        ("add", [path, ..]) | ("move", [_, path]) => analysis.fill_directory(path),
+        ("add", [path, ..]) => check_out(analysis, given, path, false),
+        ("move", [_, path]) => analysis.fill_directory(path),
         // Unforced, git keeps a work tree that has changes. Its `.git` is only a pointer.
         ("remove", [path, ..]) if given.has("f force") => analysis.delete(path, true),
         _ => change_repository(analysis),
@@ -222,7 +251,10 @@ fn worktree(analysis: &mut Analysis<'_>, given: &Use<'_>) {
 
 fn clone(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     if given.command.name == "init" {
-        return analysis.make_repository(given.operands.first().copied().unwrap_or(&".".into()));
+        let directory = given.operands.first().map_or_else(|| ".".into(), |directory| (*directory).clone());
+        analysis.make_directory(&directory);
+        analysis.write(&directory, Content::Keep);
+        return add_tree(analysis, &directory, true);
     }
     config::overrides(analysis, given);
     given.values("u upload-pack").for_each(|code| analysis.nested(Some(given.command), code));
@@ -232,9 +264,16 @@ fn clone(analysis: &mut Analysis<'_>, given: &Use<'_>) {
     analysis.effect("fetches", given.word(0));
     let name =
         Text::from(file_name(given.word(0)).trim_end_matches(".git").replace(Text::HOLE, &Text::NAME.to_string()));
-    let directory = given.operands.get(1).copied().unwrap_or(&name);
-    analysis.make_directory(directory);
+    check_out(analysis, given, given.operands.get(1).copied().unwrap_or(&name), true);
+}
+
+fn check_out(analysis: &mut Analysis<'_>, given: &Use<'_>, directory: &Text, is_separate: bool) {
+    // When it fails unnoticed, so does the `cd` after it, and what follows runs in the wrong place.
+    if given.command.scope.checked {
+        analysis.make_directory(directory);
+    }
     analysis.fill_directory(directory);
+    add_tree(analysis, directory, is_separate);
 }
 
 /// `submodule foreach` and `bisect run`, which run a command in places that are not known here.
