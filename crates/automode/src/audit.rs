@@ -53,7 +53,7 @@ pub struct Record {
 pub struct LoggedCall {
     /// The arguments, redacted and capped, without file contents or the agent's prose.
     pub args: Value,
-    /// Whether the cap cut `args`, so that a replay would judge another call.
+    /// Whether a replay would judge another call: the cap cut `args`, or a file's content in it may have been run.
     #[serde(skip_serializing_if = "is_default")]
     pub clipped: bool,
     /// The directory that it ran in.

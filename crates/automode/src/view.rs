@@ -70,16 +70,17 @@ pub(crate) struct View {
     pub(crate) may_hide_code: bool,
 }
 
-/// `call`'s arguments without prose or secrets, in about `max_chars`. `inert` marks the data in a shell command.
-pub(crate) fn view(call: &Call<'_>, inert: &[Range<usize>], data: Data, max_chars: usize) -> View {
-    let mut viewer = Viewer { tool: call.tool, inert, data, left: max_chars, is_clipped: false, may_hide_code: false };
+/// `call`'s arguments without prose or secrets, in about `max_chars`. `heredocs` marks the data in a shell command.
+pub(crate) fn view(call: &Call<'_>, heredocs: &[Range<usize>], data: Data, max_chars: usize) -> View {
+    let mut viewer =
+        Viewer { tool: call.tool, heredocs, data, left: max_chars, is_clipped: false, may_hide_code: false };
     let args = viewer.value(call.args, 0);
     View { args, chars: max_chars - viewer.left, is_clipped: viewer.is_clipped, may_hide_code: viewer.may_hide_code }
 }
 
 struct Viewer<'a> {
     tool: &'a str,
-    inert: &'a [Range<usize>],
+    heredocs: &'a [Range<usize>],
     data: Data,
     left: usize,
     is_clipped: bool,
@@ -144,7 +145,7 @@ impl Viewer<'_> {
                 value.as_str().map_or_else(|| "[omitted]".to_owned(), |text| self.elided(text)).into()
             }
             (Value::String(command), _) if depth == 0 && key == "command" => {
-                let command = self.without_inert(command);
+                let command = self.without_heredocs(command);
                 self.text(&command).into()
             }
             _ => self.value(value, depth + 1),
@@ -160,11 +161,11 @@ impl Viewer<'_> {
         }
     }
 
-    fn without_inert<'t>(&self, command: &'t str) -> Cow<'t, str> {
-        if self.inert.is_empty() {
+    fn without_heredocs<'t>(&self, command: &'t str) -> Cow<'t, str> {
+        if self.heredocs.is_empty() {
             return Cow::Borrowed(command);
         }
-        let mut ranges = self.inert.to_vec();
+        let mut ranges = self.heredocs.to_vec();
         ranges.sort_by_key(|range| range.start);
         let mut shown = String::new();
         let mut kept_from = 0;

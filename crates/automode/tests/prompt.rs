@@ -100,6 +100,17 @@ fn a_call_that_cannot_be_shown_whole_goes_to_the_human() {
 }
 
 #[test]
+fn a_heredoc_that_may_run_is_shown_to_its_reviewer_and_kept_nowhere() {
+    let mut bench = Bench::new(json!({}));
+    let command = format!("cat > Makefile <<'E'\nFILE CONTENT\nE\nmake; {PUSH}");
+    assert!(prompt(&mut bench, "bash", &bash(&command)).contains("FILE CONTENT"));
+    let later = prompt(&mut bench, "bash", &bash(PUSH));
+    let log = fs::read_to_string(bench.automode.log().path()).unwrap();
+    assert!([&later, &log].iter().all(|text| text.contains("Makefile") && !text.contains("FILE CONTENT")), "{log}");
+    assert_eq!(log.matches(r#""clipped":true"#).count(), 1);
+}
+
+#[test]
 fn secrets_are_hidden_under_keys_and_in_argument_lists() {
     let args = json!({ "headers": { "Authorization": "abc" }, "argv": ["login", "--password", "hunter", "--all"] });
     let text = prompt(&mut Bench::new(json!({})), "mcp__a__send", &args);

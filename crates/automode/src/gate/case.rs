@@ -130,7 +130,7 @@ impl Automode {
     /// Tells later reviews of a call that ran before automode was watching. It must have passed the canary.
     pub fn recall(&self, call: &Call<'_>, place: Place<'_>, session: &mut Session) {
         if let (_, Some(assessment)) = self.apply_rules(&Request::new(*call, place), &session.ledger) {
-            let args = view(call, &assessment.inert, Data::Dropped, REMEMBERED_CHARS).args;
+            let args = view(call, &assessment.contents, Data::Dropped, REMEMBERED_CHARS).args;
             session.history.note(&excerpt(call.tool, NAME_CHARS), &args, "ran", &self.config);
         }
     }
@@ -162,15 +162,16 @@ impl Automode {
 
     fn describe(&self, case: &mut Case, request: &Request<'_>, assessment: &Assessment) {
         let Request { call, place, .. } = request;
-        let logged = view(call, &assessment.inert, Data::Dropped, LOGGED_CHARS);
+        let logged = view(call, &assessment.contents, Data::Dropped, LOGGED_CHARS);
         case.remembered = request.has_reviewer.then(|| {
             if logged.chars < REMEMBERED_CHARS {
                 logged.args.clone()
             } else {
-                view(call, &assessment.inert, Data::Dropped, REMEMBERED_CHARS).args
+                view(call, &assessment.contents, Data::Dropped, REMEMBERED_CHARS).args
             }
         });
-        (case.logged.args, case.logged.clipped) = (logged.args, logged.is_clipped);
+        case.logged.args = logged.args;
+        case.logged.clipped = logged.is_clipped || assessment.contents != assessment.inert;
         if case.verdict.decision != Decision::Review {
             return;
         }

@@ -55,7 +55,9 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// The scripts that were read.
     pub scripts: Vec<Script>,
-    /// Byte ranges of a `bash` call's `command` that are data only, such as a heredoc written to a file.
+    /// Byte ranges of a `bash` call's `command` that are written to files: its heredocs.
+    pub contents: Vec<Range<usize>>,
+    /// Those of `contents` that are data only: nothing in the call could run them, and no rule objects to the write.
     pub inert: Vec<Range<usize>>,
     /// The steps as they were noted, not yet fit to show.
     pub(super) trace: Vec<Step>,
@@ -73,7 +75,15 @@ impl Assessment {
                 Verdict::new(Decision::Pass, GUARD, "no-objection", "No rule objects, and not every effect is known.")
             }
         };
-        Self { verdict, findings, scripts: Vec::new(), inert: Vec::new(), trace: Vec::new(), watch: Watch::default() }
+        Self {
+            verdict,
+            findings,
+            scripts: Vec::new(),
+            contents: Vec::new(),
+            inert: Vec::new(),
+            trace: Vec::new(),
+            watch: Watch::default(),
+        }
     }
 
     pub(super) fn failed(detail: &str) -> Self {

@@ -126,10 +126,9 @@ impl Analysis<'_> {
         if marks & (mark::CREDENTIAL | mark::ENVIRONMENT) != 0 && !is_secret_file(path) {
             self.object_to(&rules::SECRET_PRINT, format_args!("into {}", self.show(path)));
         }
-        if let Some(Source::Heredoc(range)) =
-            text.and_then(|text| text.source.as_deref()).filter(|_| self.findings.len() == objections)
-        {
-            self.inert.push(range.clone());
+        if let Some(Source::Heredoc(range)) = text.and_then(|text| text.source.as_deref()) {
+            self.contents.push(range.clone());
+            self.inert.extend((self.findings.len() == objections).then(|| range.clone()));
         }
         if !matches!(content, Content::Keep) {
             self.plan_content(path, content);

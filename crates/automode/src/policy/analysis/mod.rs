@@ -98,6 +98,7 @@ pub(super) struct Analysis<'a> {
     wrapper: String,
     /// The latest files that were read, in order.
     read_files: Vec<String>,
+    contents: Vec<Range<usize>>,
     inert: Vec<Range<usize>>,
     trace: Vec<Step>,
     watch: Watch,
@@ -127,6 +128,7 @@ impl<'a> Analysis<'a> {
             running: Vec::new(),
             wrapper: String::new(),
             read_files: Vec::new(),
+            contents: Vec::new(),
             inert: Vec::new(),
             trace: Vec::new(),
             watch: Watch::default(),
@@ -145,6 +147,7 @@ impl<'a> Analysis<'a> {
         let inert = if self.runs_unknown { Vec::new() } else { self.inert };
         Assessment {
             scripts: self.scripts,
+            contents: self.contents,
             inert,
             trace: self.trace,
             watch: self.watch,
