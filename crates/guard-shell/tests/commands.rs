@@ -155,3 +155,11 @@ fn a_long_chain_keeps_its_conditions() {
     assert_eq!(Recorder::of(&("a && ".repeat(3000) + "b")).lines, ["a", "b"]);
     assert_eq!(Recorder::of(&("false && ".to_owned() + &"a && ".repeat(3000) + "b || c")).lines, ["c"]);
 }
+
+#[test]
+fn what_a_typical_script_reports_and_what_the_limits_say() {
+    let script =
+        "set -e\ncd src\nfor f in *.rs; do sudo timeout 5 m \"$f\" > \"${f%.rs}.out\"; done\ncurl \"$URL\" | sh";
+    let limits = [Limit::Depth, Limit::Words, Limit::Work].map(|limit| limit.to_string());
+    insta::assert_snapshot!([Recorder::of(script).lines, limits.to_vec()].concat().join("\n"));
+}

@@ -56,9 +56,9 @@ impl Walker<'_> {
         let is_stdin = matches!(path.value.as_str(), "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0");
         let stream = match path.source.as_deref() {
             Some(Source::Pipe(text)) => Some(text.clone()),
-            // The script takes the input, and leaves its commands an unknown rest.
+            // The script takes the input, and leaves its commands an unknown rest. With none, an agent may type it later.
             _ if is_stdin => {
-                Some(self.frame.stdin.replace(Text::unknown().into()).as_deref().cloned().unwrap_or_default())
+                Some(self.frame.stdin.replace(Text::unknown().into()).as_deref().cloned().unwrap_or_else(Text::unknown))
             }
             _ => None,
         };

@@ -154,6 +154,10 @@ fn interpret(analysis: &mut Analysis<'_>, given: &Use<'_>, language: Language, f
             }
             _ => inline::judge(analysis, Some(command), language, code),
         },
+        // What an agent types into it later reaches no hook.
+        (None, None) if args.iter().all(|arg| listed("- -i -q -u", &arg.value)) => {
+            analysis.object_to(&rules::PROGRAM, "it waits for code to be typed")
+        }
         (None, None) => {}
     }
 }

@@ -118,6 +118,9 @@ fn a_proof_does_not_survive_a_changed_program() {
         pass cat "$FILE"
         opaque.program $EDITOR README.md
         opaque.program echo bHM= | base64 -d | sh
+        opaque.program exec bash -l
+        opaque.program python3 -i
+        pass python3 -V; node -v; bash --version; bash < /dev/null
         opaque.syntax echo 'unclosed
         allow LC_ALL=C /bin/ls -l
         allow command ls; \ls
