@@ -69,3 +69,11 @@ fn the_commands_in_the_cli_page_print_what_it_shows() {
         assert_eq!(home.scrub(&run.stdout), shown, "{command}");
     }
 }
+
+#[test]
+fn the_policy_page_names_every_rule() {
+    let page = fs::read_to_string(root().join("docs/policy.md")).unwrap();
+    for rule in automode::RULES {
+        assert!(page.contains(&format!("`{}`", rule.id)), "{}", rule.id);
+    }
+}
