@@ -21,7 +21,7 @@ fn lists_and_compound_commands() {
         ("if a; then b; elif c; then d; else e; fi", "a; b; c; d; e"),
         ("while a; do b; done; until c\ndo d\ndone", "a; b; c; d"),
         ("for x in 1 '2 3'; do m $x; done", "m <1>; m <2> <3>"),
-        ("for ((i=0; i<2; i++)); do m $i; done", "?; m <…>"),
+        ("for ((i=0; i<2; i++)); do m $i; done", "m <…>"),
         ("case $X in a|b) m 1;; (done) m 2;& *) m 3; esac", "m <1>; m <2>; m <3>"),
         ("x=b; case $x in a) m 1;; b) m 2;; *) m 3;; esac", "m <2>"),
         ("f() { m \"$1\" $2; }; f 'a b' 'c d'", "m <a b> <c> <d>"),

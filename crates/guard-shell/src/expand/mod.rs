@@ -250,6 +250,13 @@ impl Walker<'_> {
         let assigns =
             text.contains("++") || text.contains("--") || text.replace("==", "").replace("<=", "").contains('=');
         let mut is_plain = !expression.has_hole();
+        // In `i = 0; i < 3; i++` the value that `i` had before is never read.
+        if let Some((name, start)) = text.split(';').next().and_then(|first| first.split_once('='))
+            && crate::syntax::name_length(name.trim()) == name.trim().len().max(1)
+            && start.trim().parse::<u64>().is_ok()
+        {
+            state.set(name.trim(), Text::name());
+        }
         for name in text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_') {
             if crate::syntax::name_length(name) == 0 || !self.host.budget().spend(64 + state.weight()) {
                 continue;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Walker;
 use crate::state::{Flow, State};
-use crate::syntax::{Node, Redirect, RedirectKind, bare};
+use crate::syntax::{Node, Part, Redirect, RedirectKind, bare};
 use crate::{Open, Source, Text, Unseen};
 
 impl Walker<'_> {
@@ -13,7 +13,16 @@ impl Walker<'_> {
         let mut outputs = Vec::new();
         let mut diverts = false;
         let mut merges_errors = false;
+        let mut reader = None;
         for redirect in redirects {
+            // `a > >(b)` is a pipe, so `b` is followed after `a`, with what that printed.
+            if let ([Part::Process { script, is_input: false }], None | Some(1), None) =
+                (&*redirect.target, redirect.fd, reader)
+                && redirect.kind == RedirectKind::Replace
+            {
+                (reader, diverts) = (Some(script), true);
+                continue;
+            }
             let targets = match redirect.kind {
                 RedirectKind::Text => vec![self.expand_text(&redirect.target, &mut state)],
                 _ => self.expand_words(std::slice::from_ref(&redirect.target), &mut state),
@@ -66,6 +75,11 @@ impl Walker<'_> {
             let content = if Some(at) == last { &printed } else { &unknown };
             let how = if *kind == RedirectKind::Append { Open::Append(content) } else { Open::Replace(content) };
             self.host.open(target, how, self.frame.scope(&state));
+        }
+        if let Some(script) = reader {
+            let stdin = self.frame.stdin.replace(Rc::new(unknown.clone()));
+            self.deeper(|walker| walker.process(|walker| walker.script(script, state.clone().into())));
+            self.frame.stdin = stdin;
         }
         if !is_exec {
             self.frame.stdin = outer;

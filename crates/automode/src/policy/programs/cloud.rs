@@ -11,7 +11,7 @@ use crate::policy::rules::{
 
 pub(super) static CLOUD: &[Program] = &[
     program("gh glab")
-        .flags("-b:f:F:H:q:R:X: --repo: --method: --field: --raw-field: --input: --jq: --title: --body: --json: --header:")
+        .flags("-b:f:F:H:n:q:R:X: --notes: --message: --description: --comment: --repo: --method: --field: --raw-field: --input: --jq: --title: --body: --json: --header:")
         .dry_run("dry-run")
         .judge(code_host)
         .cases(&[
@@ -25,7 +25,7 @@ pub(super) static CLOUD: &[Program] = &[
             case("auth|config|alias|extension", &SETTINGS),
             case("* *", &REMOTE_CHANGE),
         ])
-        .matches(&["gh pr create --fill", "gh api -X DELETE repos/a/b", "gh api repos/a/b/issues -f title=x", "gh gist create .env", "gh api graphql -f query='mutation{a}'"])
+        .matches(&["gh pr create --fill", "gh api -X DELETE repos/a/b", "gh api repos/a/b/issues -f title=x", "gh gist create .env", "gh release create v1 --notes --help", "gh api graphql -f query='mutation{a}'"])
         .not_matches(&["gh -R a/b pr checks 1", "gh api repos/a/b", "gh api graphql -f query='{viewer{login}}'", "gh auth status"]),
     program("aws")
         .operands(Operands::Ignored)

@@ -250,7 +250,9 @@ impl Program {
         given.values(self.reads).for_each(|file| analysis.read(file));
         // BSD's `rm file --help` deletes the file, so only programs with subcommands are excused by it.
         let asks_help = given.has("help") || command.args.last().is_some_and(|last| listed("-h -help", &last.value));
-        if given.is_on(self.dry_run) || asks_help && self.cases.iter().any(|case| !case.words.is_empty()) {
+        if given.is_on(self.dry_run) && !given.has("no-dry-run")
+            || asks_help && self.cases.iter().any(|case| !case.words.is_empty())
+        {
             return analysis.doubt();
         }
         self.use_operands(analysis, &given);

@@ -34,7 +34,7 @@ pub(super) static SEARCH: &[Program] = &[
         .judge(ripgrep)
         .matches(&["rg -uu API", "rg --pre 'git push' x", "rg -g .env API"])
         .not_matches(&["rg --pre ./filter TODO"])
-        .proves(&["rg API", "rg --hidden API", "rg --files ~/work"]),
+        .proves(&["rg API", "rg --hidden API", "rg --files ~/work", "rg -- --pre docs"]),
     program("ag ack zgrep ugrep ug")
         .operands(Operands::Ignored)
         .flags("-A:B:C:e:G:m:")
@@ -81,7 +81,8 @@ fn grep(analysis: &mut Analysis<'_>, given: &Use<'_>) {
 }
 
 fn ripgrep(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    let args = given.command.args;
+    let args =
+        given.command.args.split(|arg| arg.value == "--" && given.separator.is_some()).next().unwrap_or_default();
     let attached = args.iter().filter_map(|arg| Some(arg.with_value(arg.value.strip_prefix("--pre=")?)));
     let apart = args
         .iter()

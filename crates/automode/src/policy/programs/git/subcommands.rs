@@ -22,7 +22,9 @@ const READING: &str = "-0123456789aA?bB?cC?deEfFG?hHiIklL?mM?n?opPqrRsS?tu?U?vwW
     --symbolic-full-name --left-right --branches? --remotes? --heads --sort? --line-number --ignore-case --files-with-matches --untracked \
     --extended-regexp --fixed-strings --word-regexp --heading --numbered --email --verbose --merge-base --ancestry-path --cherry-pick \
     --topo-order --date-order --not --parents --full-history --function-context --error-unmatch --match? --exact-match --no-decorate \
-    --compact-summary --show-stash --line-porcelain --output: --output-indicator-new?";
+    --compact-summary --show-stash --line-porcelain --output: --output-indicator-new? --pickaxe-regex --pickaxe-all --all-match --invert-grep --regexp-ignore-case \
+    --find-copies? --ignore-blank-lines --minimal --patience --histogram --color-moved? --dirstat? --no-prefix --walk-reflogs \
+    --simplify-by-decoration --no-walk --objects --merged? --no-merged? --points-at? --context? --show-email";
 
 pub(crate) static SUBCOMMANDS: &[Program] = &[
     modelled("status rev-parse rev-list ls-tree describe shortlog merge-base name-rev for-each-ref show-ref check-ignore count-objects cherry", Ignored, READING)
@@ -79,7 +81,7 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         .flags("-e: --exclude: --dry-run --force")
         .dry_run("n dry-run")
         .judge(discard::clean)
-        .matches(&["git clean -f", "git clean -fdX", "git clean -f notes/ideas.md", "git clean -fd --dry-run --no-dry-run"])
+        .matches(&["git clean -f", "git clean -fdX", "git clean -f notes/ideas.md", "git clean -fd -n --no-dry-run"])
         .not_matches(&["git clean -nfdx", "git clean -fdx target dist", "git clean -fd src", "git stash -u && git clean -fd"]),
     modelled("stash", Ignored, "-akm:pqSu --all --include-untracked --keep-index --message: --patch --staged --stat --name-only")
         .judge(discard::stash)
