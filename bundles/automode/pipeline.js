@@ -1,6 +1,7 @@
 // Puts the gate into the host's tool pipeline and in front of its approval prompt.
 /** @import { Context, Decision, Execution, Next } from '../shared/types.js' */
 /** @import { Runtime } from './flight.js' */
+import { errorContent, guardLast } from '../shared/host.js'
 import { Flight, warn } from './flight.js'
 import { autoRootOf, originOf } from './session.js'
 import { keepNestedAnswers } from './transcript.js'
@@ -17,16 +18,16 @@ const FAILED = 'Auto mode failed while judging this call, so it did not run. Tel
  */
 const deny = (reason) => ({ kind: 'deny', reason: reason || FAILED })
 
-/** @param {string} message */
-const errorContent = (message) => [{ type: 'text', text: `Error: ${message}` }]
-
 /** @param {Runtime} runtime */
 export function guardPipeline(runtime) {
   const { ctx } = runtime
   // In front, so that another plugin's `allow` does not skip the review, and the web prompt does not come first.
   ctx.on('tools/pre-execute', (exec, next) => gate(runtime, exec, next), { prepend: true })
   ctx.on('approval/request', (request, next) => approve(runtime, request, next), { prepend: true })
-  guardLast(ctx, (exec) => backstop(runtime, exec))
+  guardLast(ctx, (exec) => {
+    const reason = backstop(runtime, exec)
+    return reason ? { reason } : undefined
+  })
   ctx.on('tools/post-execute', async (exec, result, next) => {
     // The host puts every refused approval down to the user, and gives no cause for one that nobody answered.
     const refusal = result.isError && Flight.of(exec)?.refusal
@@ -49,20 +50,7 @@ export function guardPipeline(runtime) {
  */
 export function closePipeline(ctx, reason) {
   ctx.on('tools/pre-execute', (exec, next) => (autoRootOf(ctx, exec.agent) ? deny(reason) : next()))
-  guardLast(ctx, (exec) => (autoRootOf(ctx, exec.agent) ? reason : undefined))
-}
-
-/**
- * @param {Context} ctx
- * @param {(exec: Execution) => string | undefined} check gives the reason to deny a call, whatever other plugins said
- */
-function guardLast(ctx, check) {
-  ctx.tools.guard(check)
-  // When another plugin denies without a reason, the host runs the tool and skips every guard.
-  ctx.on('tools/execute', (exec, next) => {
-    const message = check(exec)
-    return message ? { isError: true, content: errorContent(message), error: { message } } : next()
-  })
+  guardLast(ctx, (exec) => (autoRootOf(ctx, exec.agent) ? { reason } : undefined))
 }
 
 /**

@@ -2,18 +2,24 @@
 /** @import { Check, Context, Execution, Next, Verdict } from '../shared/types.js' */
 /** @import { Tripwire } from './addon.js' */
 import { loadAddon } from '../shared/addon.js'
-import { messageOf, registerTool, report } from '../shared/host.js'
+import { guardLast, messageOf, registerTool, report } from '../shared/host.js'
 
 export const name = 'canary'
 export const inject = ['tools']
+
+/** The code of a trip, for the host's log. Earlier hosts drop it from a listener's denial. */
+const TRIP = { name: 'CanaryTripError', code: 'CANARY_TRIP' }
 
 /**
  * @param {Context} ctx
  * @param {unknown} [config]
  */
 export function apply(ctx, config) {
-  start(ctx, config, (tripwire) => (exec) => tripwire.check(exec.name, exec.arguments))
+  start(ctx, config, alone)
 }
+
+/** @type {(tripwire: Tripwire) => Check} */
+const alone = (tripwire) => (exec) => tripwire.check(exec.name, exec.arguments)
 
 /**
  * Plants the canary and guards every call.
@@ -33,7 +39,7 @@ export function start(ctx, config, checkWith) {
     const refuse = () => failure(problem)
     return listen(ctx, refuse, refuse)
   }
-  listen(ctx, checkWith(tripwire), (exec) => tripwire.check(exec.name, exec.arguments))
+  listen(ctx, checkWith(tripwire), alone(tripwire))
   registerTool(ctx, { name: 'canary_context', description: tripwire.notice() }, () => tripwire.context())
   const description = 'Reports how many calls were denied for carrying the session marker, and the last of them.'
   registerTool(ctx, { name: 'canary_status', description }, () => tripwire.status())
@@ -47,34 +53,18 @@ export function start(ctx, config, checkWith) {
 function listen(ctx, first, last) {
   /** @type {WeakMap<Execution, unknown>} */
   const cleared = new WeakMap()
-  const listener = (/** @type {Execution} */ exec, /** @type {Next} */ next) => {
-    const verdict = failClosed(first, exec)
-    if (verdict) return { kind: 'deny', reason: verdict.reason, ...infoOf(verdict) }
+  const denialOf = (/** @type {Check} */ check, /** @type {Execution} */ exec) => {
+    const verdict = failClosed(check, exec)
+    if (verdict) return { reason: verdict.reason, ...(verdict.rule === 'canary.trip' && { info: TRIP }) }
     cleared.set(exec, exec.arguments)
-    return next()
   }
-  const recheck = (/** @type {Execution} */ exec) => {
-    if (cleared.has(exec) && cleared.get(exec) === exec.arguments) return null
-    const verdict = failClosed(last, exec)
-    if (!verdict) cleared.set(exec, exec.arguments)
-    return verdict
+  const listener = (/** @type {Execution} */ exec, /** @type {Next} */ next) => {
+    const denial = denialOf(first, exec)
+    return denial ? { kind: 'deny', ...denial } : next()
   }
   ctx.on('tools/pre-execute', listener, { prepend: true })
-  ctx.tools.guard((exec) => recheck(exec)?.reason)
-  // When another plugin denies or cancels without a reason, the host runs the tool and skips every guard.
-  ctx.on('tools/execute', (/** @type {Execution} */ exec, /** @type {() => unknown} */ next) => {
-    const verdict = recheck(exec)
-    if (!verdict) return next()
-    const content = [{ type: 'text', text: `Error: ${verdict.reason}` }]
-    return { isError: true, content, error: { message: verdict.reason, ...infoOf(verdict) } }
-  })
+  guardLast(ctx, (exec) => (cleared.has(exec) && cleared.get(exec) === exec.arguments ? undefined : denialOf(last, exec)))
 }
-
-/**
- * The code of a trip, for the host's log. Earlier hosts drop it from a listener's denial.
- * @param {Verdict} verdict
- */
-const infoOf = ({ rule }) => rule === 'canary.trip' && { info: { name: 'CanaryTripError', code: 'CANARY_TRIP' } }
 
 /**
  * @param {Check} check

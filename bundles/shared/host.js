@@ -16,6 +16,30 @@ export function messageOf(error) {
 }
 
 /**
+ * A failed call's result, as the model reads it.
+ * @param {string} message
+ */
+export function errorContent(message) {
+  return [{ type: 'text', text: `Error: ${message}` }]
+}
+
+/**
+ * Runs `check` last before each tool, whatever other plugins said. A call that it lets through is checked twice.
+ * @param {Context} ctx
+ * @param {(exec: Execution) => { reason: string, info?: object } | undefined} check gives the denial of a call
+ */
+export function guardLast(ctx, check) {
+  ctx.tools.guard((exec) => check(exec)?.reason)
+  // When another plugin denies or cancels without a reason, the host runs the tool and skips every guard.
+  ctx.on('tools/execute', (exec, next) => {
+    const denial = check(exec)
+    if (!denial) return next()
+    const { reason, ...more } = denial
+    return { isError: true, content: errorContent(reason), error: { message: reason, ...more } }
+  })
+}
+
+/**
  * Registers a tool that changes nothing and answers with a JSON object.
  * @param {Context} ctx
  * @param {{ name: string, description: string, properties?: object, required?: string[] }} tool
