@@ -5,6 +5,8 @@ import { join } from 'node:path'
 import { autoByDefault, bash, runSession } from '../../rig/host.mjs'
 
 export const GUARDS = ['canary', 'arg-guard', 'automode']
+/** `cargo xtask release` packs one bundle, and names it. */
+export const PACKED = process.env.DSH_GUARD_RELEASE ? [process.env.DSH_GUARD_RELEASE] : [...GUARDS, 'all']
 const KEY = 'made-up key material'
 
 const CASES = [
@@ -15,7 +17,7 @@ const CASES = [
     step: { tool: 'read', args: { file_path: 123 } },
     reply: /^Error: read\.file_path: expected string, got number \(123\)$/,
   },
-  { needs: ['automode'], step: bash('cat ~/.ssh/id_ed25519'), reply: /^Error: .*auto.?mode/is },
+  { needs: ['automode'], step: bash('cat ~/.ssh/id_ed25519'), reply: /^Error: .*a private key/ },
   {
     needs: ['canary', 'arg-guard'],
     step: ({ canary }) => ({ tool: 'read', args: { file_path: [canary] } }),

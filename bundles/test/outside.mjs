@@ -39,8 +39,7 @@ const url = pathToFileURL(repository).href
 
 test('dsh plugin add of the git URL, with the allowBuilds step', async () => {
   cargo(['fetch', '--locked', '--quiet'], ROOT)
-  const host = await Host.create({ env: { ...CARGO, CARGO_NET_OFFLINE: 'true', DSH_GUARD_DEV_BUILD: '1' } })
-  host.timeoutMs = 20 * 60_000
+  const host = await Host.create({ env: { ...CARGO, CARGO_NET_OFFLINE: 'true', DSH_GUARD_DEV_BUILD: '1' }, timeoutMs: 30 * 60_000 })
   const refused = await host.plugin('add', `git+${url}`)
   assert.notEqual(refused.exitCode, 0)
   assert.match(refused.stderr, /allowBuilds/)

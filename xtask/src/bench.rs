@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use crate::bundle::{self, Bundle, Profile};
+use crate::files::{read, root, target};
 use crate::node::Node;
-use crate::shell::{cargo, output, read, root, run, step, target};
+use crate::shell::{cargo, output, run, step};
 
 const PAGE: &str = "docs/benchmarks.md";
 

@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::Value;
 
-use crate::shell::{artifacts, cargo, copy, read, root, run, step, target};
+use crate::files::{copy, read, root, target};
+use crate::shell::{artifacts, cargo, run, step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Bundle {

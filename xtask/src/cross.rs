@@ -4,8 +4,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::node::conda_install;
-use crate::shell::{root, run, step, target};
+use crate::files::{root, target};
+use crate::programs::conda_install;
+use crate::shell::{run, step};
 
 /// A standard library fits only the compiler of its own version, so both come from conda-forge.
 const RUST: &str = "1.96.0";

@@ -9,8 +9,9 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use crate::bundle::{self, Bundle, Profile};
+use crate::files::{copy, read, sha256};
 use crate::node::Node;
-use crate::shell::{copy, find_in, path, read, run, sha256, step};
+use crate::shell::{find_in, path, run, step};
 
 pub fn install(bundle: Bundle, dsh_profile: &str, profile: Profile) -> Result<()> {
     let home = dsh_home()?;

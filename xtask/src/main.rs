@@ -3,8 +3,10 @@
 mod bench;
 mod bundle;
 mod cross;
+mod files;
 mod install;
 mod node;
+mod programs;
 mod release;
 mod shell;
 mod test;

@@ -1,12 +1,14 @@
-//! Finds or installs what the host and its tests need besides Rust.
+//! Finds or installs Node, pnpm and the pinned packages.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::shell::{copy, find_in, path, read, root, run, step, target};
+use crate::files::{copy, read, root, target};
+use crate::programs::conda_install;
+use crate::shell::{find_in, path, run, step};
 
 /// A program, and the oldest version of it that will do.
 struct Need {
@@ -95,15 +97,4 @@ impl Node {
         let args = ["install", "--frozen-lockfile", "--ignore-scripts", "--config.confirm-modules-purge=false"];
         run(self.command("pnpm").args(args).current_dir(directory).stdout(std::io::stderr()))
     }
-}
-
-/// Installs `packages` from conda-forge in `prefix`. Without micromamba, it tells the user to install `advice`.
-pub fn conda_install(prefix: &Path, packages: &[&str], advice: &str) -> Result<()> {
-    let micromamba = find_in(&path(), "micromamba")
-        .with_context(|| format!("Install {advice}. Or install micromamba, and this command will do it for you."))?;
-    let mut command = Command::new(micromamba);
-    command.args(["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    step(&format!("Installing {} under target/", packages.join(" and ")), || {
-        run(command.arg(prefix).args(packages).stdout(std::io::stderr()))
-    })
 }

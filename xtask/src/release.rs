@@ -5,8 +5,9 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use crate::bundle::{self, Bundle, Profile};
+use crate::files::sha256;
 use crate::node::Node;
-use crate::shell::{cargo, run, sha256, step};
+use crate::shell::{cargo, run, step};
 use crate::test::{cargo_test, node_test};
 
 pub fn release(bundle: Bundle) -> Result<()> {
@@ -15,9 +16,9 @@ pub fn release(bundle: Bundle) -> Result<()> {
     step("Checking the snapshots", || run(cargo_test(&["--package=xtask"]).args(packages.clone())))?;
     step("Packaging the crates", || run(cargo(&["package", "--locked", "--allow-dirty"]).args(packages)))?;
     let tarball = bundle::pack(&[bundle], Profile::Release)?.pop().context("nothing was packed")?;
-    let mut smoke = node_test(&node, "bundles/test/smoke.test.mjs");
-    smoke.env("DSH_GUARD_BUNDLES", Profile::Release.stage()).env("DSH_GUARD_SMOKE", bundle.name());
-    step("The smoke test in the real host", || run(&mut smoke))?;
+    let mut smoke = node_test(&node, "bundles/test/{smoke,tools}.test.mjs");
+    smoke.env("DSH_GUARD_BUNDLES", Profile::Release.stage()).env("DSH_GUARD_RELEASE", bundle.name());
+    step("The snapshots of its tools, and the smoke test in the real host", || run(&mut smoke))?;
 
     let name = tarball.file_name().unwrap_or_default().display();
     let checksum = tarball.with_added_extension("sha256");

@@ -1,28 +1,13 @@
-//! Running other programs and handling files, with progress and with errors that name the cause.
+//! Running other programs, with progress and with errors that name the cause.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use data_encoding::HEXLOWER;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-/// The checkout.
-pub fn root() -> &'static Path {
-    // Read at run time, because checkouts may share a target directory, and with it this program.
-    static XTASK: LazyLock<PathBuf> =
-        LazyLock::new(|| std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into());
-    XTASK.parent().unwrap_or(&XTASK)
-}
-
-/// A place under `target/`.
-pub fn target(path: &str) -> PathBuf {
-    root().join("target").join(path)
-}
+use crate::files::root;
 
 /// The cargo that is running this, in the checkout.
 pub fn cargo(args: &[&str]) -> Command {
@@ -89,17 +74,4 @@ pub fn artifacts(build: &mut Command, names: impl IntoIterator<Item = String>) -
         built.with_context(|| format!("cargo did not build {name}"))
     };
     names.into_iter().map(find).collect()
-}
-
-pub fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-pub fn sha256(path: &Path) -> Result<String> {
-    Ok(HEXLOWER.encode(&Sha256::digest(fs::read(path)?)))
-}
-
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose()?;
-    fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }

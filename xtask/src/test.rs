@@ -7,8 +7,10 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use crate::bundle::{self, Bundle, Profile};
+use crate::files::root;
 use crate::node::Node;
-use crate::shell::{artifacts, cargo, find_in, output, path, root, run, step};
+use crate::programs::need_chromium;
+use crate::shell::{artifacts, cargo, run, step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Suite {
@@ -95,20 +97,4 @@ fn clients() -> Result<()> {
 fn install() -> Result<()> {
     let node = Node::with_host()?;
     step("The installs outside the checkout", || run(&mut node_test(&node, "bundles/test/outside.mjs")))
-}
-
-/// Some tests drive a browser. As root on Debian, which is a container or CI, it is installed.
-fn need_chromium() -> Result<()> {
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    if std::env::var_os("CHROMIUM").is_some() || names.iter().any(|name| find_in(&path(), name).is_some()) {
-        return Ok(());
-    }
-    let is_root = output(Command::new("id").arg("-u")).is_ok_and(|id| id.trim() == "0");
-    let Some(apt) = find_in(&path(), "apt-get").filter(|_| is_root) else {
-        bail!("Install Chromium (on Debian: sudo apt-get install chromium), or set CHROMIUM to the path of Chrome.");
-    };
-    step("Installing Chromium", || {
-        let apt = |args: &[&str]| run(Command::new(&apt).args(args).env("DEBIAN_FRONTEND", "noninteractive"));
-        apt(&["update", "-qq"]).and_then(|()| apt(&["install", "-qq", "--yes", "--no-install-recommends", "chromium"]))
-    })
 }
