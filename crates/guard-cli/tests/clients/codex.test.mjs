@@ -119,6 +119,12 @@ test('each call that a script makes is judged, MCP tools included', async (t) =>
   assert.deepEqual(['src/notes.md', 'list_issues', 'close_issue'].map(agent.has), [true, true, false])
 })
 
+test('a shell that Codex could type into unseen is held', async (t) => {
+  const agent = await trusted(t)
+  const [held] = await agent.run([shell('sh', { tty: true })], unconfined)
+  assert.match(held, /dsh-guard \[opaque\.[^]*dsh-guard allow-once/)
+})
+
 test('a subagent is guarded, and has the canary', async (t) => {
   const agent = await trusted(t)
   const collaborate = (tool, input) => ({ namespace: 'collaboration', tool, input })
