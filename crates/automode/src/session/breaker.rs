@@ -1,3 +1,5 @@
+//! The circuit breaker.
+
 use serde::{Deserialize, Serialize};
 
 use crate::Config;

@@ -1,3 +1,5 @@
+//! The verdict cache.
+
 use std::collections::VecDeque;
 use std::time::{Duration, SystemTime};
 

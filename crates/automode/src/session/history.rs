@@ -1,8 +1,10 @@
+//! What the user said and what the agent did, for the reviewer.
+
 use guard_core::{excerpt, redact};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::lines::{Lines, Room};
+use super::lines::{Lines, Size};
 use crate::Config;
 
 /// Something that a human wrote. Only this can authorise a call.
@@ -73,17 +75,15 @@ impl History {
 
     /// The newest intent and calls that fit. A long run of calls cannot crowd out what the user said.
     pub(crate) fn window(&self, config: &Config) -> (Vec<&str>, Vec<&str>) {
-        let Room { lines, chars } = room(config);
-        let for_intent = Room { lines: lines - self.calls.count().min(lines / 2), chars };
-        let intent: Vec<_> = self.intent.newest(for_intent).lines().collect();
-        let used: usize = intent.iter().map(|line| line.chars().count()).sum();
-        let calls = self.calls.newest(Room { lines: lines - intent.len(), chars: chars - used }).lines().collect();
-        (intent, calls)
+        let Size { lines, chars } = room(config);
+        let (intent, used) = self.intent.newest(Size { lines: lines - self.calls.count().min(lines / 2), chars });
+        let (calls, _) = self.calls.newest(Size { lines: lines - used.lines, chars: chars - used.chars });
+        (intent.lines().collect(), calls.lines().collect())
     }
 }
 
-fn room(config: &Config) -> Room {
-    Room { lines: config.classifier.max_transcript_messages, chars: config.classify_context_chars }
+fn room(config: &Config) -> Size {
+    Size { lines: config.classifier.max_transcript_messages, chars: config.classify_context_chars }
 }
 
 /// `text`, redacted, without its middle if it is too long: people put the instruction before or after what they paste.
