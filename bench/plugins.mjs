@@ -1,7 +1,7 @@
 // The `all` bundle's three plugins on a stand-in host whose sessions are all in auto mode.
 import { importBundle, stubContext } from '../rig/stub.mjs'
 
-const MODULES = ['all/canary.js', 'all/arg-guard.js', 'automode/index.js']
+const ROWS = { canary: 'all/canary.js', 'arg-guard': 'all/arg-guard.js', 'auto-mode': 'automode/index.js' }
 
 export const BASH_SCHEMA = {
   type: 'object',
@@ -17,25 +17,25 @@ export const BASH_SCHEMA = {
   required: ['command', 'description'],
 }
 
-/** Gives a function that takes one command through every listener of the bundle, and runs nothing. */
-export async function startPlugins(cwd) {
+/** Gives a function that takes one call through every listener of the bundle, and runs nothing. */
+export async function startPlugins(cwd, config = {}) {
   const { ctx, emit, tools, decide } = stubContext({
     permissionPresets: { current: () => 'auto-mode' },
     commands: { register() {} },
     llm: { stream: () => [{ type: 'text-delta', text: '0' }, { type: 'finish', reason: { kind: 'stop' } }] },
   })
   tools.set('bash', { parameters: BASH_SCHEMA })
-  for (const module of MODULES) (await importBundle('all', module)).apply(ctx)
+  for (const [row, module] of Object.entries(ROWS)) (await importBundle('all', module)).apply(ctx, config[row])
   let exec
   ctx.on('tools/pre-execute', (seen, next) => ((exec = seen), next()), { prepend: true })
   const agents = new Map()
   let calls = 0
-  return async (command, id = 'bench') => {
+  return async ({ tool, args }, id = 'bench') => {
     if (!agents.has(id)) {
       const session = { header: { id, cwd }, deriveMessages: () => [], requestHeader: () => undefined }
       agents.set(id, { session, options: { provider: 'bench', model: 'bench' }, inject() {} })
     }
-    const decision = await decide('bash', { command, description: 'Run a command' }, { agent: agents.get(id), callId: `call-${calls++}` })
+    const decision = await decide(tool, args, { agent: agents.get(id), callId: `call-${calls++}` })
     await emit('tools/result', [exec, {}])
     return decision
   }

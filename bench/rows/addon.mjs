@@ -1,5 +1,6 @@
 // The `all` addon called from Node, beside cc-safety-net's `checkCommand`.
 import assert from 'node:assert/strict'
+import { bash } from '../../rig/host.mjs'
 import { BASH_SCHEMA, startPlugins } from '../plugins.mjs'
 import { enterProject, faster, importPeer, loadAddon, mean, median, realCommands, table, time } from '../support.mjs'
 
@@ -13,7 +14,7 @@ export default async function () {
   const [tripwire, checker, gate, schema] = [new Tripwire(), new ArgChecker(), new Gate(), JSON.stringify(BASH_SCHEMA)]
   const origin = { rootId: 'addon', sessionId: 'addon', callId: 'call', cwd }
   const addon = (command) => {
-    const args = { command, description: 'Run a command' }
+    const { args } = bash(command)
     const step = screen(tripwire, checker, 'bash', args, schema) ?? gate.open(1, origin, 'bash', args, 'gate')
     gate.begin(1)
     gate.finish(1)
@@ -21,7 +22,7 @@ export default async function () {
   }
   const plugins = await startPlugins(cwd)
   const peer = (command) => checkCommand({ command, cwd })
-  assert.deepEqual([addon('rm -rf ~').decision, (await plugins('rm -rf ~')).kind, peer('rm -rf ~').kind], ['deny', 'deny', 'deny'])
+  assert.deepEqual([addon('rm -rf ~').decision, (await plugins(bash('rm -rf ~'))).kind, peer('rm -rf ~').kind], ['deny', 'deny', 'deny'])
 
   const spent = { addon: [], plugins: [], peer: [] }
   for (let start = 0; start < commands.length; start += BATCH) {
@@ -29,7 +30,7 @@ export default async function () {
     spent.addon.push(...batch.map((command) => time(() => addon(command))))
     for (const command of batch) {
       const started = performance.now()
-      await plugins(command)
+      await plugins(bash(command))
       spent.plugins.push(performance.now() - started)
     }
     spent.peer.push(...batch.map((command) => time(() => peer(command))))

@@ -1,5 +1,6 @@
 // The addon's memory over 100,000 calls in 1,000 sessions, which all stay open.
 import { setImmediate as tick } from 'node:timers/promises'
+import { bash } from '../../rig/host.mjs'
 import { startPlugins } from '../plugins.mjs'
 import { against, enterProject, megabytes, realCommands, table } from '../support.mjs'
 
@@ -10,7 +11,7 @@ export default async function () {
   const commands = realCommands()
   const resident = []
   for (let call = 1; call <= 4 * QUARTER; call++) {
-    await judge(commands[call % commands.length], `session-${call % SESSIONS}`)
+    await judge(bash(commands[call % commands.length]), `session-${call % SESSIONS}`)
     if (call % SESSIONS === 0) await tick()
     if (call % QUARTER) continue
     globalThis.gc()

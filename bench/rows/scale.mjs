@@ -1,12 +1,12 @@
-// Awkward calls at three sizes, and awkward files, each through `dsh-guard check` under caps on memory and CPU time.
+// Awkward calls at three sizes, and awkward files, each in a process with caps on memory and CPU time.
 import { execFileSync } from 'node:child_process'
 import { linkSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import { bash } from '../../rig/host.mjs'
 import { against, duration, enterProject, megabytes, program, runProcesses, table, times, write } from '../support.mjs'
 
 const CAPS = `ulimit -d ${1024 * 1024}; ulimit -t 30; exec "$@"`
 
-const bash = (command) => ({ tool: 'bash', args: { command } })
 const fill = (bytes, unit) => unit.repeat(Math.ceil(bytes / unit.length))
 const numbered = (bytes, unit) => Array.from({ length: bytes / unit(1e5).length }, (_, index) => unit(index)).join('')
 
@@ -20,7 +20,7 @@ const SHAPES = {
   'a run of {': (bytes) => bash(`echo ${fill(bytes, '{')}`),
   'braces that double': (bytes) => bash(`rm ${fill(bytes, '{a,b}')}`),
   'a variable that doubles': (bytes) => bash(`a=x; ${fill(bytes, 'a=$a$a; ')}rm $a`),
-  'a pattern that backtracks': (bytes) => ({ ...bash(`echo ${fill(bytes, 'a')}!`), config: "auto-mode: { deny: ['(a+)+$'] }" }),
+  'a pattern that backtracks': (bytes) => ({ ...bash(`echo ${fill(bytes, 'a')}!`), config: { 'auto-mode': { deny: ['(a+)+$'] } } }),
 }
 
 /** Hard links are far quicker to make than files. */
@@ -35,19 +35,23 @@ function plantTree(root, files) {
 export default function () {
   const { dir, cwd } = enterProject()
   const output = join(dir, 'verdict')
-  const check = ({ config = '{}', ...call }) => {
-    const argv = ['sh', '-c', CAPS, 'sh', program('dsh-guard'), 'check', '--config', write(join(dir, 'config.yaml'), config)]
-    const [result] = runProcesses([{ input: write(join(dir, 'call'), JSON.stringify(call)), output, argv }], cwd)
-    const { decision, rule } = JSON.parse(readFileSync(output, 'utf8') || '{"decision":"KILLED","rule":"a cap"}')
-    return { ...result, cell: `${duration(result.ms)}, ${megabytes(result.mb)}`, verdict: `${decision} (${rule})` }
+  const through = (...command) => ({ config = {}, ...call }) => {
+    const argv = ['sh', '-c', CAPS, 'sh', ...command, write(join(dir, 'config.yaml'), JSON.stringify(config))]
+    const [{ ok, mb, ms: whole }] = runProcesses([{ input: write(join(dir, 'call'), JSON.stringify(call)), output, argv }], cwd)
+    const { decision, rule, ms = whole } = JSON.parse(readFileSync(output, 'utf8') || '{"decision":"KILLED"}')
+    return { ok, ms, cell: `${duration(ms)}, ${megabytes(mb)}`, verdict: rule ? `${decision} (${rule})` : decision }
   }
+  const check = through(program('dsh-guard'), 'check', '--config')
+  const plugins = through(process.execPath, join(import.meta.dirname, '../one-call.mjs'))
 
-  table(['under a 1 GB cap', '100 KB', '1 MB', '10 MB', 'verdict at 10 MB', 'last step', 'target'], Object.entries(SHAPES).map(([name, make]) => {
-    const results = [1e5, 1e6, 1e7].map((bytes) => check(make(bytes)))
-    const growth = results[2].ms / results[1].ms
-    const isLinear = results.every(({ ok }) => ok) && growth <= 20
-    return [name, ...results.map(({ cell }) => cell), results[2].verdict, times(growth), against('linear', isLinear)]
-  }))
+  for (const [title, judge] of [['`check`', check], ['the plugins in Node', plugins]]) {
+    table([title, '100 KB', '1 MB', '10 MB', 'verdict at 10 MB', 'last step', 'target'], Object.entries(SHAPES).map(([name, make]) => {
+      const results = [1e5, 1e6, 1e7].map((bytes) => judge(make(bytes)))
+      const growth = results[2].ms / results[1].ms
+      const isLinear = results.every(({ ok }) => ok) && growth <= 20
+      return [name, ...results.map(({ cell }) => cell), results[2].verdict, times(growth), against('linear', isLinear)]
+    }))
+  }
 
   const nested = (depth, inner, wrap) => Array.from({ length: depth }).reduce(wrap, inner)
   const excessive = {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { bash } from '../../rig/host.mjs'
 import { startPlugins } from '../plugins.mjs'
 import { against, duration, enterProject, megabytes, program, realCommands, runProcesses, spread, table, times } from '../support.mjs'
 
@@ -10,9 +11,9 @@ const BLOCK = 10_000
 export default async function () {
   const { dir, home, cwd } = enterProject()
   const commands = spread(realCommands(), BLOCK)
-  const calls = commands.map((command) => `${JSON.stringify({ tool: 'bash', args: { command } })}\n`).join('')
+  const calls = commands.map((command) => `${JSON.stringify(bash(command))}\n`).join('')
   const judge = await startPlugins(cwd)
-  for (const command of commands.slice(0, BLOCK / 2)) await judge(command)
+  for (const command of commands.slice(0, BLOCK / 2)) await judge(bash(command))
   const logged = readFileSync(join(home, '.dsh/auto-mode/decisions.jsonl'), 'utf8').trim().split('\n')
   const log = `${spread(logged, BLOCK).join('\n')}\n`
 
