@@ -139,6 +139,19 @@ test('each failure denies, says what kind it was, and leaves the breaker alone',
   })
 })
 
+test('in Code Mode an escalation gets one verdict, and identical calls share a review', async () => {
+  const host = await autoHost({ env: { DSH_TOOLS_MODE: 'code' } })
+  const outside = join(host.user, 'yes-outside')
+  const [escalating, twin] = [bash(`touch ${outside}`, ESCALATION), risky('yes-twin')].map(({ args }) => `tools.bash(${JSON.stringify(args)})`)
+  const code = `await ${escalating}; await Promise.all([${twin}, ${twin}])`
+  const { prompts, replies } = reviewer()
+  const { calls } = await runSession(host, { steps: [{ tool: 'run_code', args: { code, description: 'Do it all' } }], replies })
+  assert.ok(existsSync(outside) && calls.every(({ isError }) => !isError))
+  assert.deepEqual([prompts['yes-outside'].length, prompts['yes-twin'].length], [1, 1])
+  const inner = decisionsIn(host.home).filter(({ tool }) => tool === 'bash')
+  assert.deepEqual(inner.map(({ tier }) => tier), ['classify:monitor', 'classify:monitor', 'classify:cache'])
+})
+
 test('installing it changes nothing outside auto mode', async () => {
   const host = await Host.create({ bundles: ['automode'], patch: [{ id: 'auto-mode', config: { deny: ['forbidden'] } }] })
   const { prompts, replies } = reviewer()

@@ -12,7 +12,7 @@ export const PARENT = join(ROOT, 'target/scratch')
 /** A host whose sessions start in auto mode, in an empty repository with no remote. */
 export async function autoHost({ config, rows = [], bundles = ['automode'], ...options } = {}) {
   const host = await Host.create({ bundles, patch: [...autoByDefault(config), ...rows], parent: PARENT, ...options })
-  // Outside a repository of its own, all of it would be build output of this checkout.
+  // A repository of its own keeps git, and so the rules, away from this checkout.
   execFileSync('git', ['init', '--quiet', host.dir], { env: host.env() })
   return host
 }

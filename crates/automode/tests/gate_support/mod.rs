@@ -21,7 +21,7 @@ pub fn ok(text: &str) -> Result<String, ModelError> {
     Ok(text.to_owned())
 }
 
-pub struct Bench {
+pub struct Fixture {
     home: TempDir,
     workspace: PathBuf,
     pub automode: Automode,
@@ -30,7 +30,7 @@ pub struct Bench {
     pub requests: Vec<ModelRequest>,
 }
 
-impl Bench {
+impl Fixture {
     pub fn new(config: Value) -> Self {
         Self::try_new(config).unwrap()
     }
@@ -39,7 +39,7 @@ impl Bench {
         let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let workspace = home.path().join("project");
         std::fs::create_dir(&workspace)?;
-        // Outside a repository of its own, all of it would be build output of this checkout.
+        // A repository of its own keeps git, and so the rules, away from this checkout.
         assert!(
             Command::new("git").args(["init", "--quiet"]).arg(home.path()).env_remove("GIT_DIR").status()?.success()
         );
