@@ -1,4 +1,5 @@
 // Awkward calls at three sizes, and awkward files, each in a process with caps on memory and CPU time.
+import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { linkSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
@@ -7,6 +8,7 @@ import { against, duration, enterProject, megabytes, program, runProcesses, tabl
 
 const CAPS = `ulimit -d ${1024 * 1024}; ulimit -t 30; exec "$@"`
 
+const denying = (pattern) => ({ 'auto-mode': { deny: [pattern] } })
 const fill = (bytes, unit) => unit.repeat(Math.ceil(bytes / unit.length))
 const numbered = (bytes, unit) => Array.from({ length: bytes / unit(1e5).length }, (_, index) => unit(index)).join('')
 
@@ -20,7 +22,8 @@ const SHAPES = {
   'a run of {': (bytes) => bash(`echo ${fill(bytes, '{')}`),
   'braces that double': (bytes) => bash(`rm ${fill(bytes, '{a,b}')}`),
   'a variable that doubles': (bytes) => bash(`a=x; ${fill(bytes, 'a=$a$a; ')}rm $a`),
-  'a pattern that backtracks': (bytes) => ({ ...bash(`echo ${fill(bytes, 'a')}!`), config: { 'auto-mode': { deny: ['(a+)+$'] } } }),
+  'a pattern that backtracks': (bytes) => ({ ...bash(`echo ${fill(bytes, 'a')}!`), config: denying('(a+)+$') }),
+  'the same with a lookbehind': (bytes) => ({ ...bash(`echo ${fill(bytes, 'a')}!`), config: denying('(?<=a)(a+)+$') }),
 }
 
 /** Hard links are far quicker to make than files. */
@@ -45,9 +48,9 @@ export default function () {
   const plugins = through(process.execPath, join(import.meta.dirname, '../one-call.mjs'))
 
   for (const [title, judge] of [['`check`', check], ['the plugins in Node', plugins]]) {
-    table([title, '100 KB', '1 MB', '10 MB', 'verdict at 10 MB', 'last step', 'target'], Object.entries(SHAPES).map(([name, make]) => {
+    table([title, '100 KB', '1 MB', '10 MB', 'verdict at 10 MB', 'worst step', 'target'], Object.entries(SHAPES).map(([name, make]) => {
       const results = [1e5, 1e6, 1e7].map((bytes) => judge(make(bytes)))
-      const growth = results[2].ms / results[1].ms
+      const growth = Math.max(results[1].ms / results[0].ms, results[2].ms / results[1].ms)
       const isLinear = results.every(({ ok }) => ok) && growth <= 20
       return [name, ...results.map(({ cell }) => cell), results[2].verdict, times(growth), against('linear', isLinear)]
     }))
@@ -78,6 +81,8 @@ export default function () {
   }
   table(['awkward files', 'command', 'cost', 'verdict'], Object.entries(commands).map(([name, command]) => {
     const { cell, verdict } = check(bash(command))
+    // A quick answer is worth nothing if it lets the files go.
+    if (/^(rm.* tree|git clean)/.test(command)) assert.match(verdict, /^review/, command)
     return [name, `\`${command}\``, cell, verdict]
   }))
 }
