@@ -28,7 +28,7 @@ pub use rules::{RULES, Rule};
 pub use settings::{PolicyConfig, PolicyError};
 
 use self::analysis::Analysis;
-use self::disk::Zones;
+use self::disk::{Workspaces, Zones};
 use self::settings::Settings;
 
 /// Where a call runs.
@@ -52,6 +52,7 @@ impl<'a> Place<'a> {
 pub struct Policy {
     machine: Machine,
     zones: Zones,
+    workspaces: Workspaces,
     settings: Settings,
 }
 
@@ -59,7 +60,7 @@ impl Policy {
     /// Checks `config`.
     pub fn new(config: &PolicyConfig, machine: Machine) -> Result<Self, PolicyError> {
         let settings = Settings::new(config, &machine)?;
-        Ok(Self { zones: Zones::new(&machine), settings, machine })
+        Ok(Self { zones: Zones::new(&machine), workspaces: Workspaces::default(), settings, machine })
     }
 
     /// The machine that this policy protects.

@@ -107,13 +107,12 @@ pub(super) struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(policy: &'a Policy, place: Place<'_>, ledger: &'a Ledger) -> Self {
         let spell = |path| Style::NATIVE.spell(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy());
-        let mut disk = Disk::default();
-        let workspace = disk.resolve_base(&spell(place.workspace));
+        let workspace = policy.workspaces.resolve(&spell(place.workspace));
         let cwd = if place.cwd == place.workspace { workspace.clone() } else { spell(place.cwd) };
         Self {
             policy,
             ledger,
-            disk,
+            disk: Disk::with_base(&workspace),
             git: Git::new(&policy.machine),
             trees: Trees::default(),
             workspace,

@@ -27,6 +27,9 @@ pub(crate) struct Filter {
 impl Filter {
     /// Whether a line of `text` may match.
     pub fn may_match(&self, text: &str) -> bool {
+        if self.pattern.as_deref().is_some_and(|pattern| lacks_every_start(pattern, text)) {
+            return false;
+        }
         let compile = |pattern: &String| fancy_regex::RegexBuilder::new(pattern).backtrack_limit(100_000).build().ok();
         let expression =
             self.pattern.as_ref().filter(|pattern| pattern.len() < 4096 && !text.is_empty()).and_then(compile);
@@ -49,6 +52,19 @@ impl Filter {
         };
         is_included && !self.exclude.iter().any(is_match)
     }
+}
+
+/// Whether each alternative of `pattern` starts with plain words that `text` lacks. That saves compiling most patterns.
+fn lacks_every_start(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.trim_start_matches("(?i)").to_ascii_lowercase(), text.to_lowercase());
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | ' ');
+    let is_lacking = |alternative: &str| {
+        let alternative = alternative.trim_start_matches('^');
+        let length = alternative.find(|letter| !is_plain(letter)).unwrap_or(alternative.len());
+        // The last letter may be made optional by what follows it.
+        !text.contains(alternative.get(..length.saturating_sub(1)).unwrap_or_default())
+    };
+    pattern.len() < 4096 && pattern.split('|').all(is_lacking)
 }
 
 impl Analysis<'_> {

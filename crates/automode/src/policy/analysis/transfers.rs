@@ -120,7 +120,7 @@ impl Analysis<'_> {
         }
         // A later call may clear build output without a look inside.
         let is_output = |path: &str| self.show(path).split('/').any(|name| is_cache(name) || is_output(name));
-        if is_output(&to.path) && !is_output(&from.path) && self.is_disposable(&to.path) {
+        if from.kind.is_some() && is_output(&to.path) && !is_output(&from.path) && self.is_disposable(&to.path) {
             self.check_loss(from, &rules::DELETE);
         }
         if from.kind.is_some() && !self.ledger.owns(&from.path) {

@@ -5,6 +5,7 @@ mod ignore;
 mod names;
 mod style;
 mod tree;
+mod workspace;
 mod zones;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ pub(super) use ignore::may_be_ignored;
 pub(super) use names::{is_cache, is_env_file, is_output, is_secret_file, runs_later};
 pub(super) use style::{Style, file_name, parent};
 pub(super) use tree::{Next, Trees};
+pub(super) use workspace::Workspaces;
 pub(super) use zones::{Zone, Zones};
 
 const MAX_LINKS: usize = 40;
@@ -88,8 +90,7 @@ pub(super) struct Planned {
 #[derive(Debug, Default)]
 pub(super) struct Disk {
     pub planned: BTreeMap<String, Planned>,
-    /// Directories whose paths are known to hold no links.
-    plain: Vec<String>,
+    base: Option<String>,
 }
 
 impl Disk {
@@ -115,11 +116,9 @@ impl Disk {
             .fold(0, |marks, planned| marks | planned.marks)
     }
 
-    /// Resolves a directory that many paths will start from.
-    pub fn resolve_base(&mut self, path: &str) -> String {
-        let base = self.resolve(path, true);
-        self.plain.push(base.path.clone());
-        base.path
+    /// A disk on which the path of the directory `base` is known to hold no links.
+    pub fn with_base(base: &str) -> Self {
+        Self { base: Some(base.to_owned()), ..Self::default() }
     }
 
     /// Resolves the absolute `path`. The last name is followed only if `follows`, or a slash ends it.
@@ -127,7 +126,8 @@ impl Disk {
         let mut pending = Style::NATIVE.spell(path);
         let mut aliases = Vec::new();
         'restart: loop {
-            let base = self.plain.iter().find(|base| Style::Posix.is_within(&pending, base) && self.planned.is_empty());
+            let base =
+                self.base.as_ref().filter(|base| Style::Posix.is_within(&pending, base) && !self.is_relinked(base));
             let root = base.map_or(style::root_length(&pending), String::len);
             let (root, names) = pending.split_at_checked(root).unwrap_or(("/", ""));
             let (mut path, mut kind) = (root.to_owned(), Some(Kind::Directory));
@@ -163,6 +163,13 @@ impl Disk {
             aliases.retain(|alias| !alias.contains("/.."));
             return Location { path, aliases, kind };
         }
+    }
+
+    /// Whether the call would have put a link at `path`, or above it.
+    fn is_relinked(&self, path: &str) -> bool {
+        let mut around = std::iter::successors(Some(path), |path| parent(path));
+        !self.planned.is_empty()
+            && around.any(|path| self.planned.get(path).is_some_and(|planned| planned.link.is_some()))
     }
 
     /// Where the link at `path` leads, if it is one.

@@ -47,11 +47,13 @@ impl Style {
     pub fn below<'a>(self, path: &'a str, directory: &str) -> Option<&'a str> {
         let directory = directory.trim_end_matches('/');
         let (start, rest) = path.split_at_checked(directory.len())?;
-        let is_same = start == directory || self != Self::Posix && start.to_lowercase() == directory.to_lowercase();
-        if !is_same {
-            return None;
-        }
-        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+        let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+        let is_same = match self {
+            Self::Posix => start == directory,
+            _ if directory.is_ascii() => start.eq_ignore_ascii_case(directory),
+            _ => start.to_lowercase() == directory.to_lowercase(),
+        };
+        is_same.then_some(rest)
     }
 
     pub fn is_within(self, path: &str, directory: &str) -> bool {

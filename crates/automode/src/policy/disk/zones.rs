@@ -100,8 +100,7 @@ impl Zones {
 
     fn resolved(&self) -> &Places {
         self.resolved.get_or_init(|| {
-            let mut disk = Disk::default();
-            disk.plain.push(self.home.clone());
+            let disk = Disk::with_base(&self.home);
             let resolve = |path: &String| disk.resolve(path, true).path;
             Places {
                 guarded: self.named.guarded.iter().map(|(path, zone)| (resolve(path), *zone)).collect(),

@@ -21,7 +21,13 @@ pub(super) static SEARCH: &[Program] = &[
     modelled("grep egrep fgrep ggrep", Operands::Ignored, GREP)
         .reads("f file")
         .judge(grep)
-        .matches(&["grep KEY .env", "grep -rn 'API\\|TODO' .", "grep -r BEGIN ~", "grep -rl TODO . | xargs rm"])
+        .matches(&[
+            "grep KEY .env",
+            "grep -rn 'API\\|TODO' .",
+            "grep -r BEGIN ~",
+            "grep -riE 'nothing|(else|api)_keys?' .",
+            "grep -rl TODO . | xargs rm",
+        ])
         .not_matches(&["grep -c KEY .env", "grep -rl old src | xargs sed -i s/old/new/"])
         .proves(&[
             "grep -rn TODO .",

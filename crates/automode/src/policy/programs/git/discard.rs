@@ -66,7 +66,7 @@ fn with_changes(analysis: &mut Analysis<'_>, judge: impl FnOnce(&mut Analysis<'_
 /// Tracked files among `words` are reset.
 pub(super) fn revert(analysis: &mut Analysis<'_>, words: &[&Text], to: To) {
     let paths = Paths::new(analysis, words);
-    if !paths.may_exist() && to == To::Index {
+    if !paths.may_exist() {
         return change_repository(analysis);
     }
     with_changes(analysis, |analysis, changes| {
