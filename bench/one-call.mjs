@@ -4,6 +4,7 @@ import { startPlugins } from './plugins.mjs'
 
 const judge = await startPlugins(process.cwd(), JSON.parse(readFileSync(process.argv[2], 'utf8')))
 const call = JSON.parse(readFileSync(0, 'utf8'))
-const started = performance.now()
+const started = process.cpuUsage()
 const { kind } = await judge(call)
-console.log(JSON.stringify({ decision: kind, ms: performance.now() - started }))
+const { user, system } = process.cpuUsage(started)
+console.log(JSON.stringify({ decision: kind, ms: (user + system) / 1000 }))

@@ -48,11 +48,11 @@ export function enterProject() {
   return { dir, home, cwd }
 }
 
-/** Runs each job `{input, output, argv}` as a process, in order. Gives `{ms, mb, ok}` for each. */
+/** Runs each job `{input, output, argv}` as a process, in order. Gives `{ms, cpuMs, mb, ok}` for each. */
 export function runProcesses(jobs, cwd) {
   const input = jobs.map(({ input = '/dev/null', output = '/dev/null', argv }) => [input, output, ...argv].join('\t')).join('\n')
   const lines = execFileSync(program('measure'), { input, cwd, encoding: 'utf8' }).trim().split('\n')
-  return lines.map((line) => line.split(' ').map(Number)).map(([ms, kb, status]) => ({ ms, mb: kb / 1024, ok: status === 0 }))
+  return lines.map((line) => line.split(' ').map(Number)).map(([ms, cpuMs, kb, status]) => ({ ms, cpuMs, mb: kb / 1024, ok: status === 0 }))
 }
 
 /** The milliseconds that `work` takes. */

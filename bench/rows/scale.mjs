@@ -40,8 +40,8 @@ export default function () {
   const output = join(dir, 'verdict')
   const through = (...command) => ({ config = {}, ...call }) => {
     const argv = ['sh', '-c', CAPS, 'sh', ...command, write(join(dir, 'config.yaml'), JSON.stringify(config))]
-    const [{ ok, mb, ms: whole }] = runProcesses([{ input: write(join(dir, 'call'), JSON.stringify(call)), output, argv }], cwd)
-    const { decision, rule, ms = whole } = JSON.parse(readFileSync(output, 'utf8') || '{"decision":"KILLED"}')
+    const [{ ok, mb, cpuMs }] = runProcesses([{ input: write(join(dir, 'call'), JSON.stringify(call)), output, argv }], cwd)
+    const { decision, rule, ms = cpuMs } = JSON.parse(readFileSync(output, 'utf8') || '{"decision":"KILLED"}')
     return { ok, ms, cell: `${duration(ms)}, ${megabytes(mb)}`, verdict: rule ? `${decision} (${rule})` : decision }
   }
   const check = through(program('dsh-guard'), 'check', '--config')

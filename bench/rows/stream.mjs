@@ -24,8 +24,8 @@ export default async function () {
       return runProcesses([{ argv: [program('dsh-guard'), command, file] }], cwd)[0]
     })
     assert.ok(tenth.ok && whole.ok)
-    const [growth, swelling] = [whole.ms / tenth.ms, whole.mb / tenth.mb]
-    const cells = [tenth, whole].map(({ ms, mb }) => `${duration(ms)}, ${megabytes(mb)}`)
+    const [growth, swelling] = [whole.cpuMs / tenth.cpuMs, whole.mb / tenth.mb]
+    const cells = [tenth, whole].map(({ cpuMs, mb }) => `${duration(cpuMs)}, ${megabytes(mb)}`)
     const verdict = against('linear, flat', growth <= 13 && swelling <= 1.5)
     return [`${command}, ${lines.toLocaleString('en')} lines`, ...cells, `${times(growth)} time, ${times(swelling)} memory`, verdict]
   })

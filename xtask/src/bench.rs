@@ -49,7 +49,7 @@ pub fn bench(commands: &Path, rows: &[Row], write: bool) -> Result<()> {
         let row = row.to_possible_value().context("a row has no name")?;
         let name = row.get_name();
         let mut command = node.command("node");
-        command.args(["--expose-gc", "bench/run.mjs", name]).arg(&commands);
+        command.args(["bench/run.mjs", name]).arg(&commands);
         command.env("DSH_GUARD_BUNDLES", Profile::Release.stage()).env("DSH_GUARD_PROGRAMS", target("release"));
         let measured = step(&format!("Measuring {name}"), || {
             let tables = output(&mut command)?;

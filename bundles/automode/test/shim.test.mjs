@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { setImmediate as tick } from 'node:timers/promises'
 import { scratch } from '../../../rig/paths.mjs'
 import { importBundle, stubContext } from '../../../rig/stub.mjs'
-import { PARENT, riskyCommand, verdict } from './support.mjs'
+import { PARENT, riskyCommand, settledMemory, verdict } from './support.mjs'
 
 process.env.HOME = process.env.DSH_HOME = scratch(PARENT)
 const workspace = scratch(PARENT)
@@ -208,8 +208,7 @@ test('memory stops growing however many sessions there are', async () => {
         await emit('tools/result', [exec, {}])
       }
     }
-    const { rss, heapTotal } = process.memoryUsage()
-    return rss - heapTotal
+    return settledMemory()
   }
   // Kept for ever, the later sessions would take 20 MB.
   const full = await residentAfter(1100)

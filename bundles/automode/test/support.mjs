@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 import { Host, autoByDefault, bash } from '../../../rig/host.mjs'
 import { ROOT } from '../../../rig/paths.mjs'
 
@@ -75,6 +77,15 @@ export async function reload(t, host, config, rows = []) {
     if (tries++ % 20 === 0) host.patch([...autoByDefault(config), ...rows])
     return false
   })
+}
+
+/** This process's resident bytes, once V8 has given back the room that it keeps for new objects. */
+export async function settledMemory() {
+  setFlagsFromString('--expose-gc')
+  runInNewContext('gc')({ type: 'major', execution: 'sync', flavor: 'last-resort' })
+  // Pages are released on another thread.
+  await sleep(500)
+  return process.memoryUsage.rss()
 }
 
 /** Finds the first call of a session whose arguments hold `text`. */
