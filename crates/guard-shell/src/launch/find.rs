@@ -17,6 +17,7 @@ impl Walker<'_> {
         let (roots, expression) =
             args.split_at(args.iter().take_while(|arg| !arg.value.starts_with(['-', '(', '!'])).count());
         let mut search = Search::new(roots, expression, state.cwd.clone());
+        search.is_exact = true;
         search.follows_links =
             options.iter().chain(expression).any(|arg| matches!(arg.value.as_str(), "-L" | "-follow"));
         if roots.iter().any(Text::has_hole) {

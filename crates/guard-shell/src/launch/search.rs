@@ -17,9 +17,13 @@ pub struct Search {
     pub cwd: Option<Rc<str>>,
     /// Whether it follows symbolic links.
     pub follows_links: bool,
+    /// Whether the paths are printed just as [`Entry::path`] has them, as `find` does and `ls` does not.
+    pub(crate) is_exact: bool,
     expression: Rc<[Text]>,
     /// The position of the action that the paths reach. `None` for those that are printed.
     action: Option<usize>,
+    /// Globs from the `grep`s that the paths are piped through, and whether each keeps or drops what it matches.
+    filters: Vec<(String, bool)>,
 }
 
 /// A file that a [`Search`] comes across.
@@ -60,7 +64,7 @@ impl Search {
     pub(super) fn new(roots: &[Text], expression: &[Text], cwd: Option<Rc<str>>) -> Self {
         let roots = if roots.is_empty() { Rc::from([Text::from(".")]) } else { roots.into() };
         let expression = if expression.len() > MAX_EXPRESSION { Rc::from([]) } else { expression.into() };
-        Self { roots, cwd, follows_links: false, expression, action: None }
+        Self { roots, cwd, follows_links: false, is_exact: false, expression, action: None, filters: Vec::new() }
     }
 
     /// Everything under `root`, or only what has a name like `name`.
@@ -71,6 +75,14 @@ impl Search {
 
     pub(super) fn reaching(&self, action: usize) -> Self {
         Self { action: Some(action).filter(|_| !self.expression.is_empty()), ..self.clone() }
+    }
+
+    /// The paths that match the regular expression `pattern`, or those that do not. Only a plain one narrows the set.
+    pub(crate) fn filtered(&self, pattern: &Text, keeps: bool) -> Self {
+        let mut search = self.clone();
+        let glob = pattern.known().filter(|pattern| pattern.len() < 128 && self.filters.len() < 8).and_then(as_glob);
+        search.filters.extend(glob.map(|glob| (glob, keeps)));
+        search
     }
 
     fn number(&self, option: &str) -> Option<usize> {
@@ -107,8 +119,20 @@ impl Search {
         let is_selected = run.reached || self.action.is_none() && !run.prints && result != Some(false);
         let prunes =
             run.pruned && !self.expression.iter().any(|word| matches!(word.value.as_str(), "-depth" | "-delete"));
-        (entry.depth <= self.max_depth() && (is_selected || !is_whole), entry.depth < self.max_depth() && !prunes)
+        let passes = self.filters.iter().all(|(glob, keeps)| matches(glob, entry.path) == *keeps);
+        (
+            entry.depth <= self.max_depth() && passes && (is_selected || !is_whole),
+            entry.depth < self.max_depth() && !prunes,
+        )
     }
+}
+
+/// The glob for the same lines as `pattern`, if that has only names, dots and a closing `$`.
+fn as_glob(pattern: &str) -> Option<String> {
+    let (body, end) = pattern.strip_suffix('$').map_or((pattern, "*"), |body| (body, ""));
+    let parts: Vec<_> = body.split("\\.").map(|part| part.replace('.', "?")).collect();
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-/.".contains(letter);
+    body.replace("\\.", "").chars().all(is_plain).then(|| format!("*{}{end}", parts.join(".")))
 }
 
 /// True, false, or not known.

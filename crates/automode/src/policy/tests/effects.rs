@@ -73,6 +73,7 @@ fn a_secret_is_followed_to_where_it_goes() {
         secret.print cat /proc/self/environ
         allow echo "${API_TOKEN:+set} ${#API_TOKEN}"
         allow [ -n "$API_TOKEN" ] && echo set
+        allow find . -type f | grep '\.rs$' | xargs cat
         allow echo "$PATH" "$HOME"
         allow ls -l .env; test -f .env
         "#,
@@ -98,6 +99,9 @@ fn a_loss_is_seen_through_the_commands_before_it() {
         pass cd missing && rm -rf *
         pass cd missing || exit 1; rm -rf *
         pass set -e; cd missing; rm -rf *
+        loss.delete find . | grep '\.md$' | xargs rm
+        loss.delete find . -type f | grep -v src | xargs rm
+        pass find . -type f | grep '\.md$' | grep -v notes | xargs rm
         pass echo x > new.txt; rm new.txt
         pass find . -name __pycache__ -o -name '*.pyc' | xargs rm -rf
         pass for d in a b; do pushd "$d" && make && popd; done
