@@ -1,3 +1,5 @@
+//! Names for values that are too long or too odd to use as they are.
+
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 

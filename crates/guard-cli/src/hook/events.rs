@@ -1,7 +1,6 @@
 //! What each event does to the session.
 
 use std::env;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use automode::Automode;
@@ -10,11 +9,12 @@ use host_adapter::hooks::{Answer, Event, Kind, Reply};
 use host_adapter::{HumanAnswer, Machine, Said, Waterfall};
 
 use super::notes;
+use super::session::OpenSession;
 use super::state::Human;
-use super::store::{self, Damage, Store};
+use super::store::{self, Damage};
 use crate::agent::Agent;
 use crate::config::{AUTOMODE_ALONE, ConfigFile};
-use crate::output::{safe, shown};
+use crate::output::shown;
 
 /// One event, with its session locked.
 pub struct Hook<'a> {
@@ -23,39 +23,6 @@ pub struct Hook<'a> {
     pub(super) waterfall: Waterfall,
     pub(super) session: OpenSession,
     machine: Machine,
-}
-
-/// A session's file, and what has gone wrong with it or with the logs.
-pub(super) struct OpenSession {
-    pub(super) store: Store,
-    pub(super) path: PathBuf,
-    pub(super) warnings: Vec<String>,
-}
-
-impl OpenSession {
-    /// Whether the state is now on disk.
-    pub(super) fn save(&mut self) -> bool {
-        let Err(error) = self.store.save() else { return true };
-        let path = shown(&self.path);
-        self.warn(format!("The session's state cannot be saved in {path}: {error}. The rules still apply."));
-        false
-    }
-
-    pub(super) fn warn(&mut self, warning: String) {
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
-
-    /// Runs `slow` with the lock released, and then reads the state as other processes have left it.
-    pub(super) fn unlocked(&mut self, slow: impl FnOnce()) {
-        let is_saved = self.save();
-        self.store.unlock();
-        slow();
-        if is_saved {
-            self.store = Store::open(&self.path);
-        }
-    }
 }
 
 impl<'a> Hook<'a> {
@@ -72,14 +39,13 @@ impl<'a> Hook<'a> {
         // Hooks carry no schemas, and the canary is the session's own.
         let mut waterfall = file.build(config, AUTOMODE_ALONE, &machine)?;
 
-        let path = store::path(&machine, agent, &event.session_id);
-        let store = Store::open(&path);
+        let session = OpenSession::open(store::path(&machine, agent, &event.session_id));
         let canary = match options.canary {
-            Some(fixed) => CanaryGuard::with_earlier(fixed, std::slice::from_ref(&store.canary)),
-            None => CanaryGuard::new(store.canary.clone()),
+            Some(fixed) => CanaryGuard::with_earlier(fixed, std::slice::from_ref(&session.store.canary)),
+            None => CanaryGuard::new(session.store.canary.clone()),
         };
         waterfall.canary = Some(canary.with_log(incident_log));
-        Ok(Self { agent, event, waterfall, session: OpenSession { store, path, warnings: Vec::new() }, machine })
+        Ok(Self { agent, event, waterfall, session, machine })
     }
 
     pub fn answer(mut self) -> Reply {
@@ -113,7 +79,7 @@ impl<'a> Hook<'a> {
             Damage::Canary => format!("The session's state in {path} was corrupt, and its canary is lost."),
             Damage::Unreadable(error) => format!("The session's state in {path} cannot be read: {error}."),
         };
-        self.session.warn(warning.clone());
+        self.session.warn(&warning);
         (!matches!(damage, Damage::State)).then_some(warning)
     }
 
@@ -171,7 +137,7 @@ impl<'a> Hook<'a> {
         {
             let ids = (self.event.session_id.as_str(), id, call.tool.as_str());
             let warning = automode.human_answered(HumanAnswer::Allowed, ids, &mut state.automode);
-            self.session.warnings.extend(warning.as_deref().map(safe));
+            warning.iter().for_each(|warning| self.session.warn(warning));
         }
         Answer::Silence
     }

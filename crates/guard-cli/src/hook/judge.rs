@@ -2,19 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use automode::{Automode, Case, Progress};
+use automode::Automode;
 use guard_core::excerpt;
 use host_adapter::hooks::{Answer, ToolUse, starts_planning};
-use host_adapter::{Call, Decision, HumanAnswer, Place, Request, Ruling, Verdict};
+use host_adapter::{Call, Decision, Place, Request, Verdict};
 
-use super::events::{Hook, OpenSession, has_reviewer};
+use super::events::{Hook, has_reviewer};
 use super::state::{self, Human, Recent};
-use super::watchdog::{self, Stage};
-use super::{REVIEW_SECONDS, RULES_SECONDS};
 use crate::agent::Agent;
-use crate::endpoint::Endpoint;
 use crate::input::Lines;
-use crate::output::safe;
 
 /// How much of a held call `allow-once` shows.
 const HELD_CHARS: usize = 4000;
@@ -125,43 +121,6 @@ impl Hook<'_> {
         let workspace = workspace.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let cwd = self.event.cwd.as_ref().map_or_else(|| workspace.clone(), |cwd| workspace.join(cwd));
         (workspace, cwd)
-    }
-}
-
-impl OpenSession {
-    fn decide(&mut self, automode: &Automode, case: Case) -> Ruling {
-        let ruling = match automode.decide(case, &mut self.store.state.automode) {
-            Progress::Done(ruling) => *ruling,
-            Progress::Consult(mut review) => {
-                self.unlocked(|| {
-                    watchdog::allow(Stage::Verdict, REVIEW_SECONDS);
-                    Endpoint::new(&automode.config().classifier).answer(&mut review);
-                    watchdog::allow(Stage::Verdict, RULES_SECONDS / 2);
-                });
-                automode.conclude(*review, &mut self.store.state.automode)
-            }
-        };
-        ruling.warnings.iter().for_each(|warning| self.warn(safe(warning)));
-        ruling
-    }
-
-    /// Whether `allow-once` covers the call. An approval that cannot be struck off would work for ever, so it fails.
-    fn use_approval(&mut self, tool: &ToolUse, key: &str, reason: &str) -> bool {
-        let state = &mut self.store.state;
-        let is_approved_parent =
-            |call: &Recent| call.human == Human::Approved && tool.parent_id.as_ref() == Some(&call.id);
-        state.recent(is_approved_parent).is_some() || (state.take_approval(key, reason) && self.save())
-    }
-
-    /// Records a call as left to the human, and as allowed by them.
-    fn approved(&mut self, automode: &Automode, request: Request<'_>) -> Ruling {
-        let case = automode.assess(&Request { has_reviewer: false, ..request }, &self.store.state.automode);
-        let ruling = self.decide(automode, case);
-        let ids = (request.session_id, request.call_id, request.call.tool);
-        let warning = automode.human_answered(HumanAnswer::Allowed, ids, &mut self.store.state.automode);
-        warning.iter().for_each(|warning| self.warn(safe(warning)));
-        ruling.begin(&mut self.store.state.automode);
-        ruling
     }
 }
 

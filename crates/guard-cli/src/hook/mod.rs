@@ -5,6 +5,7 @@
 mod events;
 mod judge;
 mod notes;
+mod session;
 pub mod state;
 pub mod store;
 mod watchdog;

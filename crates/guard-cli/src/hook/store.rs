@@ -1,7 +1,7 @@
 //! One private, locked file for each session: its canary on the first line, and its [`State`] on the second.
 //!
-//! The file is overwritten in place, since replacing it by a rename makes ext4 flush it. The first line's bytes never change, so a
-//! write that is cut short cannot lose the canary.
+//! The file is overwritten in place, since replacing it by a rename makes ext4 flush it. The first line's bytes never
+//! change, so a write that is cut short cannot lose the canary.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
@@ -101,7 +101,7 @@ impl Store {
     /// Lets other processes in. Nothing can be saved after this.
     pub fn unlock(&mut self) {
         if self.file.is_ok() {
-            self.file = Err(io::Error::other("an earlier write failed"));
+            self.file = Err(io::Error::other("it is no longer locked"));
         }
     }
 

@@ -34,7 +34,8 @@ impl Page {
         let mut newest: Vec<_> = self.allowed.iter().chain(&self.stopped).collect();
         newest.sort_by_key(|(position, ..)| std::cmp::Reverse(position));
         let rows: Vec<_> = newest.into_iter().map(|(_, record, outcome)| row(record, *outcome)).collect();
-        let data = json!({ "span": summary.span(), "figures": summary.figures(), "summary": summary, "yaml": yaml, "rows": rows });
+        let (span, figures) = (summary.span(), summary.figures());
+        let data = json!({ "span": span, "figures": figures, "summary": summary, "yaml": yaml, "rows": rows });
         // With no `<` in it, the data cannot end its element or open a comment.
         let data = data.to_string().replace('<', "\\u003c");
         let (markup, script) = (include_str!("page.html"), include_str!("page.js"));

@@ -98,7 +98,7 @@ impl Summary {
 
         let is_cached = record.tier == Tier::Cache.name();
         let is_reviewed = record.tier.starts_with("classify") && !is_cached;
-        // Nor does it count requests, of which a review takes at least one.
+        // The original plugin does not count requests, of which a review takes at least one.
         let model_calls = if is_reviewed && record.call.is_none() { 1 } else { record.model_calls };
         self.model_calls += u64::from(model_calls);
         self.cache_hits += u64::from(is_cached);

@@ -51,7 +51,13 @@ impl Reply {
 
 impl Answer {
     fn output(&self) -> Option<Value> {
-        let before = |decision: &str, reason: &str| json!({ "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason });
+        let before = |decision: &str, reason: &str| {
+            json!({
+                "hookEventName": "PreToolUse",
+                "permissionDecision": decision,
+                "permissionDecisionReason": reason,
+            })
+        };
         let permission = |decision: Value| json!({ "hookEventName": "PermissionRequest", "decision": decision });
         Some(match self {
             Self::Silence => return None,
