@@ -1,7 +1,7 @@
 // What the figures were measured on.
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
-import { availableParallelism, cpus, totalmem, type } from 'node:os'
+import { availableParallelism, cpus, loadavg, totalmem, type } from 'node:os'
 import { join } from 'node:path'
 import { PEERS, table } from '../support.mjs'
 
@@ -11,6 +11,7 @@ const versionOf = (program) => execFileSync(program, ['--version'], { encoding: 
 export default function () {
   table(['measured on', ''], [
     ['hardware', `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB`],
+    ['load', `${loadavg()[0].toFixed(1)} over the minute before the run`],
     ['software', `${type()} ${process.arch}, Rust ${versionOf('rustc')}, Node ${process.versions.node}, git ${versionOf('git')}`],
     ['peers', ['cc-safety-net', 'ajv'].map(peer).join(', ')],
   ])

@@ -21,7 +21,7 @@ async function measure(isGuarded) {
   const { calls, requests } = await runSession(host, { steps: Array.from({ length: CALLS }, (_, index) => step(index)) })
   assert.equal(calls.filter(({ isError }) => !isError).length, CALLS)
   const turns = requests.filter(({ body }) => body.tools)
-  return { turns: turns.slice(1).map(({ at }, index) => at - turns[index].at), checks: Number(readFileSync(join(host.workspace, 'stopwatch'), 'utf8')) }
+  return { turns: turns.slice(1).map(({ at }, index) => at - turns[index].at), checks: JSON.parse(readFileSync(join(host.workspace, 'stopwatch'), 'utf8')) }
 }
 
 export default async function () {
@@ -30,9 +30,9 @@ export default async function () {
     for (const isGuarded of round % 2 ? [true, false] : [false, true]) (isGuarded ? guarded : plain).push(await measure(isGuarded))
   }
   // A pause in one run is left out by taking each turn's median over the runs.
-  const whole = (runs) => CALLS * mean(runs[0].turns.map((_, index) => median(runs.map(({ turns }) => turns[index]))))
-  const [without, within] = [plain, guarded].map(whole)
-  const checks = [guarded, plain].map((runs) => median(runs.map((run) => run.checks)))
+  const whole = (part) => (runs) => CALLS * mean(runs[0][part].map((_, index) => median(runs.map((run) => run[part][index]))))
+  const [without, within] = [plain, guarded].map(whole('turns'))
+  const checks = [guarded, plain].map(whole('checks'))
   const longer = (ms) => [`${((100 * ms) / without).toFixed(2)}% of the session`, against('1%', ms < without / 100)]
   table([`a real session of ${CALLS} calls`, 'with all', 'without', 'added', 'target'], [
     [`first to last request, ${ROUNDS} runs each`, duration(within), duration(without), ...longer(within - without)],
