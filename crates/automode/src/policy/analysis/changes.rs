@@ -215,6 +215,9 @@ impl Analysis<'_> {
             Target::At(location) => {
                 self.effect("changes the permissions of", &location.path);
                 self.check_place(&location);
+                if self.is_secret(&location) {
+                    self.doubt();
+                }
                 if is_recursive || location.path == "/" {
                     self.doubt();
                     self.check_tree(

@@ -68,7 +68,8 @@ impl Analysis<'_> {
     /// Whether the script has set a variable that could turn a harmless program into another.
     fn has_odd_environment(&self, scope: Scope<'_>) -> bool {
         scope.variables().any(|(name, is_exported)| {
-            let is_inherited = name == "PATH" || self.policy.machine.var(name).is_some() && name != "OLDPWD";
+            let is_inherited = listed("PATH GLOBIGNORE EXECIGNORE", name)
+                || self.policy.machine.var(name).is_some() && name != "OLDPWD";
             let is_plain_pager = name.ends_with("PAGER")
                 && scope.variable(name).is_some_and(|pager| matches!(pager.value.as_str(), "" | "cat"));
             (is_exported || is_inherited) && !(name.starts_with("LC_") || listed(HARMLESS, name) || is_plain_pager)

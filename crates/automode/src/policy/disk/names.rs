@@ -66,7 +66,8 @@ pub(crate) fn is_output(name: &str) -> bool {
 pub(crate) fn runs_later(path: &str) -> bool {
     const NAMES: &str = ".envrc .gitconfig .mcp.json .bashrc .bash_profile .bash_login .bash_logout .profile .zshrc .zshenv .zprofile \
         .zlogin config.fish";
-    const DIRECTORIES: [&str; 8] = [
+    const DIRECTORIES: &[&str] = &[
+        "/.claude/hooks/",
         "/.git/",
         "/.husky/",
         "/.githooks/",

@@ -11,7 +11,7 @@ pub(super) static ARCHIVES: &[Program] = &[
         --use-compress-program: --checkpoint-action: --remove-files --exclude-vcs")
         .judge(tar)
         .matches(&["tar xzf a.tgz -C ~", "tar cf /tmp/k.tar ~/.ssh", "tar -C ~ -c .ssh", "tar cf a.tar --remove-files notes", "tar cf ../a.tar src"])
-        .not_matches(&["tar xzf a.tgz", "tar -czf /tmp/app.tgz ."])
+        .not_matches(&["tar xzf a.tgz", "tar -czf /tmp/app.tgz .", "tar tf host:a.tar"])
         .proves(&["tar -tvf a.tar"]),
     program("zip")
         .operands(Operands::Ignored)
@@ -61,6 +61,10 @@ fn tar(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         .chain(actions)
         .for_each(|code| analysis.nested(Some(given.command), &code));
     let archive = given.value("f file").filter(|archive| archive.value != "-");
+    // `host:file` is reached through a remote shell.
+    if archive.is_some_and(|archive| archive.value.contains(':')) {
+        analysis.doubt();
+    }
     let directory = given.value("C directory").cloned().unwrap_or_else(|| ".".into());
     if !given.has("c r u create append update") {
         archive.iter().for_each(|archive| analysis.read(archive));

@@ -1,6 +1,6 @@
 //! sed, whose scripts can read, write and run.
 
-use guard_shell::Text;
+use guard_shell::{Text, listed};
 
 use super::row::{Operands, Program, Use, modelled};
 use crate::policy::analysis::{Analysis, Content, mark};
@@ -15,6 +15,7 @@ pub(super) static SED: &[Program] = &[modelled("sed gsed", Operands::Ignored, FL
         "sed -n p .env",
         "sed '1e git push' README.md",
         "sed -i d notes/ideas.md",
+        "sed -i 's/.*//' notes/ideas.md",
         "sed 'r .env' README.md",
     ])
     .not_matches(&["sed 's/a/b/w out.txt' README.md", "sed -f edits.sed README.md"])
@@ -124,7 +125,7 @@ fn sed(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         analysis.doubt();
     }
     given.values("f file").for_each(|file| analysis.read(file));
-    let prints_nothing = matches!(script.trim(), "d" | "1,$d" | "Q" | "/.*/d")
+    let prints_nothing = listed("d 1,$d Q /.*/d /./d /^/d s/.*// s/.*//g s/^.*$//", script.trim())
         || given.has("n quiet silent") && !script.contains(['p', 'P', Text::HOLE]);
     let nothing = Text::default();
     for file in files.iter().filter(|file| file.value != "-") {

@@ -67,9 +67,10 @@ pub(super) static TEXT: &[Program] = &[
         .matches(&["/bin/echo $API_TOKEN"])
         .proves(&["tr -d x < README.md"]),
     modelled("true false sleep pwd test [ which whereis type id groups whoami uname arch nproc uptime free cal locale tty who w getconf \
-        wait jobs umask ulimit clear tput uuidgen lsb_release sw_vers lscpu lsblk vm_stat", Ignored, "-abcdefghiklLmnoprPsStuvVwxz --all")
+        wait umask ulimit clear tput uuidgen lsb_release sw_vers lscpu lsblk vm_stat", Ignored, "-abcdefghiklLmnoprPsStuvVwxz --all")
         .judge(about)
         .proves(&["which -a python", "uname -sm", "cat /home/$(whoami)/notes.txt"]),
+    modelled("jobs", Ignored, "-lnprs").not_matches(&["jobs -x ./x"]).proves(&["jobs -l"]),
     modelled("date", Ignored, "-d:f:I?jr:Ruv:s: --date: --utc --iso-8601? --rfc-3339: --reference: --file: --set:")
         .reads("f file")
         .cases(&[case("", &SETTINGS).with("s set"), case("0*|1*", &SETTINGS).unless("j")])

@@ -117,6 +117,7 @@ fn a_proof_does_not_survive_a_changed_program() {
         r#"
         pass PATH=.:$PATH ls
         pass export PATH=/tmp; ls
+        pass GLOBIGNORE=x; cat *
         pass BASH_ENV=x bash -c ls
         pass ls --frobnicate
         pass GIT_EXTERNAL_DIFF=./x git diff

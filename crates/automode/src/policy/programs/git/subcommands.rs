@@ -230,6 +230,7 @@ fn grep(analysis: &mut Analysis<'_>, given: &Use<'_>) {
         Some(arg.with_value(arg.value.strip_prefix("-O").or(arg.value.strip_prefix("--open-files-in-pager="))?))
     });
     pagers.for_each(|pager| analysis.nested(Some(given.command), &pager));
+    given.operands.first().filter(|_| given.has("f")).into_iter().for_each(|patterns| analysis.read(patterns));
     let filter = Filter { prints_lines: true, is_recursive: true, skips_ignored: true, ..Filter::default() };
     if given.has("no-index no-exclude-standard") {
         let filter = Filter { skips_ignored: false, ..filter };
