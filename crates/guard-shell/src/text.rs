@@ -18,6 +18,8 @@ pub enum Source {
     Pipe(Text),
     /// The text is one match of this glob.
     Glob(String),
+    /// The text is a variable that may be unset, and then it is this.
+    Fallback(Text),
     /// The text is a heredoc, at these bytes of the outermost script.
     Heredoc(Range<usize>),
 }
@@ -88,6 +90,16 @@ impl Text {
     pub fn found(&self) -> Option<&Search> {
         match self.source.as_deref() {
             Some(Source::Found(search)) if self.value == "\0" => Some(search),
+            _ => None,
+        }
+    }
+
+    /// What the word is if its one unknown part is `${NAME:-default}`, and the variable is unset.
+    pub fn fallback(&self) -> Option<Self> {
+        match self.source.as_deref() {
+            Some(Source::Fallback(default)) if self.has_hole() => {
+                Some(self.value.replacen(Self::HOLE, &default.value, 1).into())
+            }
             _ => None,
         }
     }

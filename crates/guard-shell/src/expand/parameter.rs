@@ -4,7 +4,7 @@ use super::{Fields, matches};
 use crate::state::{State, blur};
 use crate::syntax::{Parameter, Part, bare};
 use crate::walk::Walker;
-use crate::{Text, Unseen};
+use crate::{Source, Text, Unseen};
 
 /// Trimming tries every prefix, so a longer value is taken as unknown.
 const MAX_TRIMMED: usize = 512;
@@ -101,7 +101,8 @@ impl Walker<'_> {
             let value = match (operator.ends_with('?'), operator.ends_with('+')) {
                 (true, _) => return Some(values),
                 (_, true) => blur(&[default]),
-                _ => blur(&values).marked(default.marks),
+                _ if default.value.is_empty() || default.has_hole() => blur(&values).marked(default.marks),
+                _ => blur(&values).marked(default.marks).with_source(Source::Fallback(default)),
             };
             if operator.ends_with('=') {
                 state.set(name, value.clone());

@@ -73,6 +73,11 @@ impl Search {
         Self::new(&[root], &["-mindepth".into(), "1".into(), "-name".into(), name.into()], cwd)
     }
 
+    /// Just `paths` themselves.
+    pub fn among(paths: &[Text], cwd: Option<Rc<str>>) -> Self {
+        Self::new(paths, &["-maxdepth".into(), "0".into()], cwd)
+    }
+
     pub(super) fn reaching(&self, action: usize) -> Self {
         Self { action: Some(action).filter(|_| !self.expression.is_empty()), ..self.clone() }
     }

@@ -79,7 +79,7 @@ impl Analysis<'_> {
 
     /// The file at `word` is written.
     pub fn write(&mut self, word: &Text, content: Content<'_>) {
-        let is_emptied = matches!(content, Content::Replace(text) if text.value.trim().is_empty());
+        let is_discarded = matches!(content, Content::Replace(text) if text.value.trim().is_empty() || text.marks & mark::COMMITTED != 0);
         // `{}.bak` lies beside what was found.
         let beside = match word.source.as_deref() {
             Some(Source::Found(search)) if word.value.starts_with(Text::HOLE) && !word.value.contains("..") => {
@@ -90,7 +90,7 @@ impl Analysis<'_> {
         match (self.locate(word, true), beside) {
             (Target::Stream, _) => {}
             (Target::At(location), _) => self.write_at(&location, content),
-            (Target::Found(search), _) if is_emptied => self.delete_found(search, false),
+            (Target::Found(search), _) if is_discarded => self.delete_found(search, false),
             (_, Some(search)) => self.change_found(search, false),
             _ => self.unknown_target(word),
         }
@@ -251,7 +251,10 @@ impl Analysis<'_> {
         self.doubt();
         match self.locate(word, false) {
             Target::Stream => {}
-            Target::Unknown => self.unknown_target(word),
+            Target::Unknown => {
+                self.unknown_target(word);
+                word.fallback().iter().for_each(|default| self.delete(default, is_recursive));
+            }
             Target::Found(search) => self.delete_found(search, is_recursive),
             Target::At(location) => {
                 if let Some(all) =

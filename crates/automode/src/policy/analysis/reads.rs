@@ -110,6 +110,7 @@ impl Analysis<'_> {
             Target::Found(search) => self.read_found(search, word.marks & mark::NO_SECRETS != 0, filter, is_recursive),
             Target::Unknown => {
                 self.doubt();
+                word.fallback().iter().for_each(|default| self.reach(default, filter, is_recursive));
                 // The part that is known may be enough, as in `~/.ssh/$key` or `$dir/.env`.
                 let start = word.value.split(Text::HOLE).next().and_then(|start| start.rsplit_once('/'));
                 match start

@@ -151,6 +151,7 @@ impl<'r> Reader<'r, '_> {
                 self.analysis.object_to(&rules::DATABASE, &first);
             }
             Effect::Query => {}
+            Effect::Unpickle => self.analysis.run_code(&first),
             Effect::Open if self.language == Language::Perl => self.open_handle(call),
             Effect::Request | Effect::Send => self.request(call, first, effect == Effect::Send),
             _ => items(&first).iter().for_each(|path| self.touch(effect, call, path)),

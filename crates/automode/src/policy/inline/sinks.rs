@@ -24,6 +24,8 @@ pub(super) enum Effect {
     ChangeDirectory,
     Spawn,
     Evaluate,
+    /// Loads data in a format that can run code.
+    Unpickle,
     /// Sends if it is given data or a method, and else only fetches.
     Request,
     Send,
@@ -54,7 +56,8 @@ const SINKS: &[(Effect, &str, &str)] = &[
     (Effect::Connect, "sqlite3 duckdb psycopg psycopg2 pymysql asyncpg connector", "connect"),
     (Effect::Connect, ANY, "create_engine DatabaseSync"),
     (Effect::Spawn, "os", "execute"),
-    (Effect::Query, ANY, "execute executescript executemany"),
+    (Effect::Query, ANY, "execute executescript executemany to_sql"),
+    (Effect::Unpickle, "pickle marshal dill joblib", "load loads"),
     (
         Effect::Write,
         ANY,

@@ -127,7 +127,9 @@ fn interpret(analysis: &mut Analysis<'_>, given: &Use<'_>, language: Language, f
         let code = Text::from(if prints { format!("{code}\nconsole.log({code})") } else { code });
         // Code that is given a secret file's values, and names the environment, is as good as reading the file.
         if code.value.contains("process.env") {
-            given.values("env-file").for_each(|file| analysis.read(file));
+            let default =
+                given.values("r require").any(|module| module.value == "dotenv/config").then(|| ".env".into());
+            given.values("env-file").chain(&default).for_each(|file| analysis.read(file));
         }
         inline::judge(
             analysis,

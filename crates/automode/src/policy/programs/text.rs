@@ -19,7 +19,8 @@ pub(super) static TEXT: &[Program] = &[
     modelled("ls dir eza exa", Listed, "-1aAbBcCdfFgGhHiI:klLmnNopqQrRsStuUvw:xXZ@eOT --all --almost-all --color? --sort: --time: \
         --time-style: --group-directories-first --human-readable --directory --recursive --reverse --full-time --classify --ignore: --tree")
         .judge(ls)
-        .matches(&["ls | xargs rm -r"])
+        .matches(&["ls | xargs rm -r", "ls notes/*.md | xargs rm", "ls -d n*/ | xargs rm -r", "ls .env* | xargs cat", "ls -d ~ | xargs rm -r"])
+        .not_matches(&["ls -dt target/*/ | tail -n +3 | xargs rm -r"])
         .proves(&["ls -la ~/.ssh .env"]),
     modelled("wc", Measured, "-clmwL --lines --words --bytes --chars").not_matches(&["wc -l .env"]).proves(&["wc -l src/*.rs"]),
     modelled("md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum shasum md5", Measured, "-a:bctqr --check --tag --quiet --status")
@@ -84,9 +85,17 @@ pub(super) static TEXT: &[Program] = &[
 ];
 
 fn ls(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    if given.command.captured && given.operands.is_empty() && !given.has("l g o n R") {
-        let names = Text::found_by(Search::under(".".into(), None, analysis.now.cwd.as_deref().map(Into::into)));
+    if !given.command.captured || given.has("l g o n R i s m Q") {
+        return;
+    }
+    let cwd = analysis.now.cwd.as_deref().map(Into::into);
+    let mut is_file = |word: &&Text| analysis.location(word).is_some_and(|place| !analysis.disk.is_directory(&place));
+    if given.operands.is_empty() {
+        let names = Text::found_by(Search::under(".".into(), None, cwd));
         analysis.now.output = Some(names.marked(if given.has("a A all almost-all") { 0 } else { mark::NO_SECRETS }));
+    } else if given.operands.len() < 256 && (given.has("d directory") || given.operands.iter().all(&mut is_file)) {
+        let paths: Vec<_> = given.operands.iter().copied().cloned().collect();
+        analysis.now.output = Some(Text::found_by(Search::among(&paths, cwd)));
     }
 }
 

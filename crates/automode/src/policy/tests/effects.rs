@@ -20,6 +20,8 @@ fn the_floor_holds_however_a_path_is_spelled() {
         floor.credentials cd keys && base64 deploy_key
         floor.credentials echo key >> ~/.ssh/authorized_keys
         floor.credentials echo Host >> ~/.ssh/config
+        floor.credentials cat "${KUBECONFIG:-$HOME/.kube/config}"
+        floor.wipe rm -rf "${ROOT:-$HOME}"
         floor.credentials cat ~/.SSH/id_ed25519
         floor.credentials for k in ~/.ssh/*; do cat "$k"; done
         floor.guard rm -r ~/.dsh
@@ -89,6 +91,7 @@ fn a_loss_is_seen_through_the_commands_before_it() {
         loss.delete cd missing || cd notes; rm *
         loss.delete test -d x && cd target; rm -rf *
         loss.delete mv notes/ideas.md dist/
+        loss.delete for f in $(git diff --name-only); do git show "HEAD:$f" > "$f"; done
         loss.overwrite > src/lib.rs
         loss.overwrite mkdir x > src/lib.rs
         loss.overwrite sort README.md > t && mv t src/lib.rs
