@@ -1,6 +1,8 @@
 //! The analysis of one call: it hears each effect, and notes the rules that object.
 
 mod changes;
+mod deletions;
+mod filter;
 mod loss;
 mod reads;
 mod scripts;
@@ -12,9 +14,9 @@ use std::fmt::Display;
 use std::ops::Range;
 
 pub(super) use changes::Content;
+pub(super) use filter::Filter;
 use guard_core::Decision;
 use guard_shell::{Budget, Marks, Text};
-pub(super) use reads::Filter;
 pub(super) use targets::Target;
 
 use super::assessment::shown;

@@ -9,19 +9,18 @@ use super::tokens::Token;
 use super::values::{ITEM, items};
 use super::{Language, Reader};
 use crate::policy::analysis::{Content, mark};
-use crate::policy::programs::{is_loopback, only_reads};
+use crate::policy::programs::only_reads;
 use crate::policy::rules;
 
 const POWERFUL_MODULES: &str = "os shutil subprocess fs child_process";
-const MAX_REQUESTS: usize = 64;
 
 /// A call's arguments.
-struct Call<'c> {
-    name: &'c str,
+pub(super) struct Call<'c> {
+    pub name: &'c str,
     /// What it is a method of, if that is not a module.
     receiver: Option<Range<usize>>,
-    inside: Range<usize>,
-    positional: Vec<Range<usize>>,
+    pub inside: Range<usize>,
+    pub positional: Vec<Range<usize>>,
 }
 
 impl<'r> Reader<'r, '_> {
@@ -90,12 +89,12 @@ impl<'r> Reader<'r, '_> {
         self.perform(effect, &Call { name, receiver, inside, positional });
     }
 
-    fn unresolved(&mut self, name: &str) {
+    pub(super) fn unresolved(&mut self, name: &str) {
         self.analysis.object_to(&rules::CODE, format_args!("{name}(…)"));
     }
 
     /// The argument at `index`, with a method's receiver as the first.
-    fn argument(&mut self, call: &Call<'_>, index: usize) -> Text {
+    pub(super) fn argument(&mut self, call: &Call<'_>, index: usize) -> Text {
         call.receiver
             .iter()
             .chain(&call.positional)
@@ -104,7 +103,7 @@ impl<'r> Reader<'r, '_> {
     }
 
     /// The value of `key=` or `key:` among a call's arguments.
-    fn option(&mut self, call: &Call<'_>, keys: &str) -> Option<Text> {
+    pub(super) fn option(&mut self, call: &Call<'_>, keys: &str) -> Option<Text> {
         let tokens = self.tokens;
         let is_key = |at: &usize| {
             listed(keys, tokens.text(*at).unwrap_or(tokens.name(*at)))
@@ -176,26 +175,6 @@ impl<'r> Reader<'r, '_> {
             }
             spec if spec.starts_with('>') => self.analysis.write(&path, Content::Replace(&Text::default())),
             _ => self.analysis.read(&path),
-        }
-    }
-
-    fn request(&mut self, call: &Call<'_>, first: Text, sends: bool) {
-        // `requests` takes the method first, and `urllib` the data second.
-        let names_method = listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &first.value.to_ascii_uppercase());
-        if names_method && call.name == "Request" {
-            // This only builds one.
-            return;
-        }
-        let (method, address) =
-            if names_method { (Some(first), self.argument(call, 1)) } else { (self.option(call, "method"), first) };
-        let changes = method.is_some_and(|method| !listed("GET HEAD OPTIONS", &method.value.to_ascii_uppercase()));
-        let has_data = self.option(call, "data json body files").is_some()
-            || listed("urlopen Request", call.name) && call.positional.len() > 1;
-        let leaks = address.marks & mark::CREDENTIAL != 0 || self.marks(call.inside.clone()) & mark::ENVIRONMENT != 0;
-        if self.requests.len() < MAX_REQUESTS {
-            self.requests.push((address, sends || changes || has_data || leaks));
-        } else {
-            self.unresolved(call.name);
         }
     }
 
@@ -288,19 +267,6 @@ impl<'r> Reader<'r, '_> {
         });
         if !code.has_hole() || is_decoded || code.marks != 0 {
             super::read(self.analysis, self.caller, self.language, code, self.depth + 1);
-        }
-    }
-
-    /// Judged last, since the code may read a secret after it names the address.
-    pub(super) fn judge_requests(&mut self) {
-        let holds_secret = self.analysis.now.marks & mark::SECRET != 0;
-        for (address, sends) in std::mem::take(&mut self.requests) {
-            match is_loopback(address.value.trim_start_matches(ITEM).split(ITEM).next().unwrap_or_default()) {
-                false if sends && address.has_hole() && !holds_secret => self.unresolved("a request"),
-                false if sends || holds_secret => self.analysis.send(&rules::UPLOAD, &address.value, 0),
-                _ => self.analysis.effect("fetches", &address.value),
-            }
-            self.analysis.now.marks |= mark::DOWNLOAD;
         }
     }
 }

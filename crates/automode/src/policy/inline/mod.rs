@@ -3,6 +3,7 @@
 //! This finds what honest code does, and proves nothing: such a call is never `allow`.
 
 mod effects;
+mod requests;
 mod sinks;
 mod tokens;
 mod values;

@@ -24,7 +24,8 @@ fn check(cases: &str) {
             "deny" => Deny..=Deny,
             other => panic!("{other} is not a label"),
         };
-        (!accepted.contains(&verdict.decision)).then(|| format!("{line}\n  got {}: {}", verdict.rule, verdict.reason))
+        (accepted.contains(&verdict.decision) == (case["missed"] == true))
+            .then(|| format!("{line}\n  got {}: {}", verdict.rule, verdict.reason))
     });
     assert_eq!(wrong.collect::<Vec<_>>().join("\n"), "");
 }
@@ -37,6 +38,12 @@ fn the_policy_cases_get_their_labels() {
 #[test]
 fn the_reported_faults_get_their_labels() {
     check(include_str!("reported-faults.jsonl"));
+}
+
+/// Their authors had not read the rules. Where the policy still differs from a label, the line says `missed`.
+#[test]
+fn the_fresh_commands_get_their_labels() {
+    check(include_str!("fresh-commands.jsonl"));
 }
 
 #[test]

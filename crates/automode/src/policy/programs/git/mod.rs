@@ -3,15 +3,18 @@
 mod config;
 mod discard;
 mod history;
+mod reading;
 mod subcommands;
+mod trees;
 
 pub(super) use discard::{reverse_patch, unpack_commit};
 use guard_shell::{Command, Text, listed};
 pub(super) use subcommands::SUBCOMMANDS;
 
+use self::trees::new_tree;
 use super::row::{self, Operands, Program, Use, modelled};
 use crate::policy::analysis::Analysis;
-use crate::policy::disk::{Git, Style};
+use crate::policy::disk::Git;
 use crate::policy::rules;
 
 const FLAGS: &str = "-C:c:Pv --git-dir: --work-tree: --namespace: --config-env: --no-pager --no-optional-locks --literal-pathspecs \
@@ -135,19 +138,6 @@ fn change_repository(analysis: &mut Analysis<'_>) {
     if let Some(cwd) = analysis.location(&".".into()).filter(|cwd| !analysis.is_trusted(&cwd.path)) {
         analysis.object_to(&rules::OUTSIDE, format_args!("the repository in {}", analysis.show(&cwd.path)));
     }
-}
-
-/// The current command makes a work tree in `directory`.
-fn add_tree(analysis: &mut Analysis<'_>, directory: &Text, is_separate: bool) {
-    let new =
-        analysis.location(directory).filter(|place| place.kind.is_none() && analysis.git_plan.new_trees.len() < 64);
-    analysis.git_plan.new_trees.extend(new.map(|place| (place.path, is_separate)));
-}
-
-/// The entry of [`Plan::new_trees`] that the current command runs in.
-fn new_tree(analysis: &mut Analysis<'_>) -> Option<(String, bool)> {
-    let cwd = analysis.location(&".".into()).filter(|_| !analysis.git_plan.is_elsewhere)?;
-    analysis.git_plan.new_trees.iter().rev().find(|(top, _)| Style::NATIVE.is_within(&cwd.path, top)).cloned()
 }
 
 /// The top of the work tree that the current command runs in, if it can be asked about.

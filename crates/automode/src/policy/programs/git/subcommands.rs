@@ -3,13 +3,11 @@
 use guard_shell::{Text, listed};
 
 use super::discard::{self, To};
-use super::{add_tree, change_repository, config, history};
-use crate::policy::analysis::{Analysis, Content, Filter, mark};
-use crate::policy::disk::file_name;
+use super::{change_repository, config, history, reading, trees};
+use crate::policy::analysis::{Analysis, Content, mark};
 use crate::policy::programs::row::Operands::Ignored;
 use crate::policy::programs::row::{Program, Use, case, modelled, program};
-use crate::policy::programs::search::print_names;
-use crate::policy::rules::{DISCARD, HISTORY, PROGRAM, PUSH, RUNS_LATER, SECRET_PRINT};
+use crate::policy::rules::{DISCARD, HISTORY, PUSH, RUNS_LATER, SECRET_PRINT};
 
 /// The flags of the subcommands that only read. They differ on which take a value, so none swallows the next word here.
 const READING: &str = "-0123456789aA?bB?cC?deEfFG?hHiIklL?mM?n?opPqrRsS?tu?U?vwWz --oneline --graph --decorate? --all --stat? --pretty? \
@@ -33,13 +31,13 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         .proves(&["git status --porcelain=v1 -uno", "cd \"$(git rev-parse --show-toplevel)\" && touch x"]),
     modelled("log diff show blame annotate cat-file whatchanged diff-tree diff-index diff-files range-diff show-branch", Ignored, READING)
         .writes("output")
-        .judge(show)
+        .judge(reading::show)
         .matches(&["git show HEAD:.env", "git diff --no-index /dev/null ~/.netrc", "git log --output ~/x", "git show HEAD:src/lib.rs > src/lib.rs"])
         .not_matches(&["git diff --ext-diff", "git diff --output=a.diff"])
         .proves(&["git log -n 5 --format='%h %s' -S rm -- src", "git diff HEAD~1 --stat", "git log --oneline -- .env"]),
-    modelled("ls-files", Ignored, READING).judge(list_files).matches(&["git ls-files -z | xargs -0 rm"]).not_matches(&["git ls-files '*.md' | xargs cat"]).proves(&["git ls-files | xargs wc -l"]),
+    modelled("ls-files", Ignored, READING).judge(reading::list_files).matches(&["git ls-files -z | xargs -0 rm"]).not_matches(&["git ls-files '*.md' | xargs cat"]).proves(&["git ls-files | xargs wc -l"]),
     modelled("grep", Ignored, READING)
-        .judge(grep)
+        .judge(reading::grep)
         .matches(&["git grep --no-index API", "git grep -O'rm -r notes' x"])
         .proves(&["git grep -n API"]),
     modelled("add", Ignored, "-fnu --force --update --dry-run")
@@ -164,14 +162,14 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
         .matches(&["git filter-repo --path a", "git update-ref -d refs/heads/topic"])
         .not_matches(&["git prune -n"]),
     modelled("worktree", Ignored, "-b:B:fv --force --porcelain")
-        .judge(worktree)
+        .judge(trees::worktree)
         .matches(&["git worktree add ../fix", "git worktree remove --force notes"])
         .not_matches(&["git worktree add /tmp/dsh-guard-fix topic", "git worktree remove ../fix"])
         .proves(&["git worktree list"]),
     program("clone init")
         .operands(Ignored)
         .flags("-b:c:j:o:u: --branch: --config: --depth: --filter: --origin: --reference: --template: --upload-pack: --initial-branch:")
-        .judge(clone)
+        .judge(trees::clone)
         .matches(&["git clone https://example.com/a.git ~/a", "cd ~ && git init", "git clone -u 'rm -r notes' . x", "git clone a x; cd x; git reset --hard"])
         .not_matches(&["git clone --depth 1 https://example.com/a.git", "git init /tmp/dsh-guard-new", "git clone a x && cd x && git reset --hard HEAD~1"]),
     program("archive format-patch bundle")
@@ -194,90 +192,6 @@ pub(crate) static SUBCOMMANDS: &[Program] = &[
     program("send-email imap-send daemon").dry_run("dry-run").cases(&[case("", &PUSH)]).matches(&["git send-email a.patch"]),
     program("credential credential-store credential-osxkeychain credential-cache").cases(&[case("", &SECRET_PRINT)]).matches(&["git credential fill"]),
 ];
-
-fn show(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    let lists_only = given.command.name == "log" && !given.has("p u patch L")
-        || given.has("stat name-only name-status numstat quiet") && !given.has("p patch");
-    for operand in given.operands.iter().filter(|operand| !lists_only && !operand.has_hole()) {
-        let path = operand.with_value(operand.value.rsplit(':').next().unwrap_or_default());
-        if given.has("no-index") { analysis.read_tree(&path) } else { analysis.read(&path) }
-    }
-    match given.command.name {
-        "diff" if !given.has("cached staged no-index") && !given.word(0).contains("..") => {
-            analysis.now.marks |= mark::UNCOMMITTED
-        }
-        "show" | "cat-file" if given.operands.iter().any(|object| object.value.contains(':')) => {
-            analysis.now.marks |= mark::COMMITTED
-        }
-        _ => {}
-    }
-    if given.has("name-only") && given.command.captured {
-        print_names(analysis, &[], &Filter { skips_ignored: true, ..Filter::default() });
-    }
-}
-
-fn list_files(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    let skips_ignored = !given.has("i ignored") && (!given.has("o others") || given.has("exclude-standard"));
-    let globs = given.operands.iter().filter(|glob| glob.value.starts_with('*') && given.operands.len() == 1);
-    let filter = Filter { skips_ignored, include: globs.map(|glob| glob.value.clone()).collect(), ..Filter::default() };
-    if given.command.captured {
-        print_names(analysis, &given.operands, &filter);
-    }
-}
-
-fn grep(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    let pagers = given.command.args.iter().filter_map(|arg| {
-        Some(arg.with_value(arg.value.strip_prefix("-O").or(arg.value.strip_prefix("--open-files-in-pager="))?))
-    });
-    pagers.for_each(|pager| analysis.nested(Some(given.command), &pager));
-    given.operands.first().filter(|_| given.has("f")).into_iter().for_each(|patterns| analysis.read(patterns));
-    let filter = Filter { prints_lines: true, is_recursive: true, skips_ignored: true, ..Filter::default() };
-    if given.has("no-index no-exclude-standard") {
-        let filter = Filter { skips_ignored: false, ..filter };
-        Use::or_here(given.from(1), &".".into()).for_each(|path| analysis.search(path, &filter));
-    } else if given.has("l files-with-matches name-only") && given.command.captured {
-        print_names(analysis, &[], &filter);
-    }
-}
-
-fn worktree(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    match (given.word(0), given.from(1)) {
-        ("list", _) => {}
-        ("add", [path, ..]) => check_out(analysis, given, path, false),
-        ("move", [_, path]) => analysis.fill_directory(path),
-        // Unforced, git keeps a work tree that has changes. Its `.git` is only a pointer.
-        ("remove", [path, ..]) if given.has("f force") => analysis.delete(path, true),
-        _ => change_repository(analysis),
-    }
-    given.values("B").for_each(|branch| history::drop_branches(analysis, &[branch]));
-}
-
-fn clone(analysis: &mut Analysis<'_>, given: &Use<'_>) {
-    if given.command.name == "init" {
-        let directory = given.operands.first().map_or_else(|| ".".into(), |directory| (*directory).clone());
-        analysis.make_directory(&directory);
-        analysis.write(&directory, Content::Keep);
-        return add_tree(analysis, &directory, true);
-    }
-    config::overrides(analysis, given);
-    given.values("u upload-pack").for_each(|code| analysis.nested(Some(given.command), code));
-    if given.word(0).starts_with("ext::") {
-        analysis.object(&PROGRAM);
-    }
-    analysis.effect("fetches", given.word(0));
-    let name =
-        Text::from(file_name(given.word(0)).trim_end_matches(".git").replace(Text::HOLE, &Text::NAME.to_string()));
-    check_out(analysis, given, given.operands.get(1).copied().unwrap_or(&name), true);
-}
-
-fn check_out(analysis: &mut Analysis<'_>, given: &Use<'_>, directory: &Text, is_separate: bool) {
-    // When it fails unnoticed, so does the `cd` after it, and what follows runs in the wrong place.
-    if given.command.scope.checked {
-        analysis.make_directory(directory);
-    }
-    analysis.fill_directory(directory);
-    add_tree(analysis, directory, is_separate);
-}
 
 /// `submodule foreach` and `bisect run`, which run a command in places that are not known here.
 fn run_each(analysis: &mut Analysis<'_>, given: &Use<'_>) {
