@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use automode::{Ledger, Machine, Place, Policy, PolicyConfig};
+use automode::{Config, Ledger, Machine, Place, Policy};
 use guard_core::Call;
 use guard_shell::{Budget, Command, Host, Start, Text, Unseen, walk};
 
@@ -43,7 +43,7 @@ static SCRATCH: LazyLock<(PathBuf, Policy)> = LazyLock::new(|| {
     }
     let vars = [("HOME", home.clone()), ("PATH", home.join("bin"))];
     let machine = Machine::from_vars(vars.map(|(name, path)| (name.to_owned(), path.display().to_string())));
-    (home.join("app"), Policy::new(&PolicyConfig::default(), machine).unwrap())
+    (home.join("app"), Policy::new(&Config::default(), machine).unwrap())
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

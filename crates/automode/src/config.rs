@@ -4,7 +4,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{PolicyConfig, PolicyError};
+use crate::PolicyError;
 
 /// The entry that stands for a list's built-in entries.
 pub(crate) const DEFAULTS: &str = "$defaults";
@@ -133,33 +133,20 @@ pub enum ConfigError {
     LogPath(String),
 }
 
-impl Config {
-    pub(crate) fn policy(&self) -> PolicyConfig {
-        PolicyConfig {
-            deny: self.deny.clone(),
-            allow: self.allow.clone(),
-            read_only_tools: self.read_only_tools.clone(),
-            allow_paths: self.allow_paths.clone(),
-            allow_inside_working_directory: self.allow_inside_working_directory,
-            disabled_rules: self.disabled_rules.clone(),
-        }
-    }
-}
-
 fn positive(number: u32) -> NonZeroU32 {
     NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN)
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let policy = PolicyConfig::default();
+        let defaults = || vec![DEFAULTS.to_owned()];
         Self {
-            deny: policy.deny,
-            allow: policy.allow,
-            read_only_tools: policy.read_only_tools,
-            allow_paths: policy.allow_paths,
-            allow_inside_working_directory: policy.allow_inside_working_directory,
-            disabled_rules: policy.disabled_rules,
+            deny: defaults(),
+            allow: defaults(),
+            read_only_tools: defaults(),
+            allow_paths: Vec::new(),
+            allow_inside_working_directory: true,
+            disabled_rules: Vec::new(),
             classifier: ClassifierConfig::default(),
             rules: ProseRules::default(),
             fail_closed: true,

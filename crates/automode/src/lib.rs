@@ -43,7 +43,5 @@ pub use audit::{LoggedCall, Record, Tier, event};
 pub use classifier::{Conclusion, Judgement, ModelError, ModelRequest, parse_judgement, parse_screening};
 pub use config::{ClassifierConfig, Config, ConfigError, LogConfig, ProseRules, ReasoningLevel};
 pub use gate::{Automode, Case, HumanAnswer, Progress, Request, Review, Ruling};
-pub use policy::{
-    Assessment, Finding, Ledger, Machine, Place, Policy, PolicyConfig, PolicyError, RULES, Rule, Script, Step,
-};
+pub use policy::{Assessment, Finding, Ledger, Machine, Place, Policy, PolicyError, RULES, Rule, Script, Step};
 pub use session::{Breaker, Said, Session};

@@ -81,7 +81,7 @@ impl Automode {
             return Err(ConfigError::Temperature(config.classifier.temperature));
         }
         let log = config.log.open(&machine)?;
-        let policy = Policy::new(&config.policy(), machine.protecting(log.path()))?;
+        let policy = Policy::new(&config, machine.protecting(log.path()))?;
         Ok(Self { config, policy, log })
     }
 

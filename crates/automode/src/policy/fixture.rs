@@ -7,7 +7,8 @@ use std::process::Command;
 use guard_core::Call;
 use serde_json::{Value, json};
 
-use super::{Assessment, Ledger, Machine, Place, Policy, PolicyConfig};
+use super::{Assessment, Ledger, Machine, Place, Policy};
+use crate::Config;
 
 const HOME_FILES: &str = ".ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/deploy_key .ssh/authorized_keys .ssh/config .aws/credentials \
     .kube/config .git-credentials .netrc .bashrc .zshrc .claude/settings.json .dsh/profiles/web/cordis.patch.yml \
@@ -25,7 +26,7 @@ impl Fixture {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let home = root.path().canonicalize().unwrap().join("home");
-        let policy = Policy::new(&PolicyConfig::default(), machine(&home, &[])).unwrap();
+        let policy = Policy::new(&Config::default(), machine(&home, &[])).unwrap();
         let fixture = Self { _root: root, project: home.join("work/app"), home, policy, ledger: Ledger::default() };
         HOME_FILES.split_whitespace().for_each(|name| fixture.write(fixture.home.join(name), ""));
         fixture.write_all("README.md docs/guide.md docs/old.md src/main.rs src/lib.rs .env.example", "text\n");
@@ -53,7 +54,7 @@ impl Fixture {
         fixture
     }
 
-    pub fn configure(&mut self, config: &PolicyConfig, vars: &[(&str, &str)]) {
+    pub fn configure(&mut self, config: &Config, vars: &[(&str, &str)]) {
         self.policy = Policy::new(config, machine(&self.home, vars)).unwrap();
     }
 

@@ -25,11 +25,12 @@ use guard_core::{Call, contain};
 pub use ledger::Ledger;
 pub use machine::Machine;
 pub use rules::{RULES, Rule};
-pub use settings::{PolicyConfig, PolicyError};
+pub use settings::PolicyError;
 
 use self::analysis::Analysis;
 use self::disk::{Workspaces, Zones};
 use self::settings::Settings;
+use crate::Config;
 
 /// Where a call runs.
 #[derive(Clone, Copy, Debug)]
@@ -57,8 +58,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Checks `config`.
-    pub fn new(config: &PolicyConfig, machine: Machine) -> Result<Self, PolicyError> {
+    /// Checks the options in `config` that the rules read.
+    pub fn new(config: &Config, machine: Machine) -> Result<Self, PolicyError> {
         let settings = Settings::new(config, &machine)?;
         Ok(Self { zones: Zones::new(&machine), workspaces: Workspaces::default(), settings, machine })
     }

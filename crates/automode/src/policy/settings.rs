@@ -4,40 +4,9 @@ use super::Machine;
 use super::disk::Style;
 use super::patterns::{AllowList, DenyPattern};
 use super::rules::{self, RULES, Rule};
+use crate::config::{Config, DEFAULTS};
 
-const DEFAULTS: &str = "$defaults";
 const READ_ONLY_TOOLS: [&str; 6] = ["read", "read_image", "glob", "grep", "list", "search"];
-
-/// The options that the rules read.
-#[derive(Clone, Debug)]
-pub struct PolicyConfig {
-    /// JavaScript regular expressions that add to the hard floor. Every list takes `$defaults`.
-    pub deny: Vec<String>,
-    /// Globs for simple commands that run without review.
-    pub allow: Vec<String>,
-    /// Tools that only read.
-    pub read_only_tools: Vec<String>,
-    /// Directories that are trusted like the workspace.
-    pub allow_paths: Vec<String>,
-    /// Whether the workspace is edited without review.
-    pub allow_inside_working_directory: bool,
-    /// Ids of built-in rules to turn off.
-    pub disabled_rules: Vec<String>,
-}
-
-impl Default for PolicyConfig {
-    fn default() -> Self {
-        let defaults = || vec![DEFAULTS.to_owned()];
-        Self {
-            deny: defaults(),
-            allow: defaults(),
-            read_only_tools: defaults(),
-            allow_paths: Vec::new(),
-            allow_inside_working_directory: true,
-            disabled_rules: Vec::new(),
-        }
-    }
-}
 
 /// An option that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -73,7 +42,7 @@ fn checked<T>(
 }
 
 impl Settings {
-    pub fn new(config: &PolicyConfig, machine: &Machine) -> Result<Self, PolicyError> {
+    pub fn new(config: &Config, machine: &Machine) -> Result<Self, PolicyError> {
         let mut read_only_tools = checked("readOnlyTools", &config.read_only_tools, |tool| Ok(tool.to_owned()))?;
         if config.read_only_tools.iter().any(|tool| tool == DEFAULTS) {
             read_only_tools.extend(READ_ONLY_TOOLS.map(String::from));

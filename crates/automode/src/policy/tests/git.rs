@@ -1,6 +1,6 @@
 //! What git is asked, and what happens when it cannot say.
 
-use crate::policy::PolicyConfig;
+use crate::Config;
 use crate::policy::fixture::Fixture;
 
 #[test]
@@ -59,7 +59,7 @@ fn a_project_inside_another_ones_build_output_is_still_work() {
 #[test]
 fn without_git_a_deletion_is_reviewed() {
     let mut fixture = Fixture::new();
-    fixture.configure(&PolicyConfig::default(), &[("PATH", "/nonexistent")]);
+    fixture.configure(&Config::default(), &[("PATH", "/nonexistent")]);
     fixture.expect("loss.delete rm README.md\ngit.discard git reset --hard\nallow cat README.md");
 }
 
@@ -76,7 +76,7 @@ fn a_hung_git_is_given_up_on() {
     let mut fixture = Fixture::new();
     let bin = fixture.home.join("bin");
     install(&fixture, &bin.join("git"), "exec /bin/sleep 600");
-    fixture.configure(&PolicyConfig::default(), &[("PATH", bin.to_str().unwrap())]);
+    fixture.configure(&Config::default(), &[("PATH", bin.to_str().unwrap())]);
     fixture.expect("loss.delete rm README.md docs/old.md src/main.rs");
 }
 
@@ -95,7 +95,7 @@ fn asking_runs_none_of_the_repositorys_programs() {
         fixture.git(&format!("config {key} {}", helper.display()));
     }
     let path = format!("bin:{}/bin:{}", fixture.project.display(), std::env::var("PATH").unwrap());
-    fixture.configure(&PolicyConfig::default(), &[("PATH", &path)]);
+    fixture.configure(&Config::default(), &[("PATH", &path)]);
     fixture.expect(
         "
         loss.delete rm README.md

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use guard_core::Decision;
 
-use crate::policy::PolicyConfig;
+use crate::Config;
 use crate::policy::fixture::Fixture;
 
 #[test]
@@ -56,6 +56,6 @@ fn the_last_of_many_commands_still_counts() {
 #[test]
 fn a_deny_pattern_that_backtracks_denies_and_ends() {
     let mut fixture = Fixture::new();
-    fixture.configure(&PolicyConfig { deny: vec![r"^echo (a+)+\1(?<=x)$".into()], ..PolicyConfig::default() }, &[]);
+    fixture.configure(&Config { deny: vec![r"^echo (a+)+\1(?<=x)$".into()], ..Config::default() }, &[]);
     assert_eq!(fixture.bash(&format!("echo {}!", "a".repeat(200))).verdict.rule, "limit");
 }

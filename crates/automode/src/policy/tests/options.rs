@@ -2,14 +2,15 @@
 
 use serde_json::json;
 
+use crate::Config;
 use crate::policy::fixture::Fixture;
-use crate::policy::{Machine, Policy, PolicyConfig};
+use crate::policy::{Machine, Policy};
 
 fn list(entries: &[&str]) -> Vec<String> {
     entries.iter().map(|entry| (*entry).to_owned()).collect()
 }
 
-fn with(config: PolicyConfig) -> Fixture {
+fn with(config: Config) -> Fixture {
     let mut fixture = Fixture::new();
     fixture.configure(&config, &[]);
     fixture
@@ -18,7 +19,7 @@ fn with(config: PolicyConfig) -> Fixture {
 #[test]
 fn deny_matches_commands_paths_and_urls_and_never_content() {
     let deny = list(&["^make release", "(?<!public)/Documents/", "internal\\.example", "部署"]);
-    let fixture = with(PolicyConfig { deny, ..PolicyConfig::default() });
+    let fixture = with(Config { deny, ..Config::default() });
     fixture.expect(
         "
         user.deny cd docs && timeout 5 MAKE release
@@ -38,9 +39,8 @@ fn deny_matches_commands_paths_and_urls_and_never_content() {
 
 #[test]
 fn allow_covers_a_simple_command_and_nothing_around_it() {
-    with(PolicyConfig { allow: list(&["git push origin *", "cat *", "sudo make*"]), ..PolicyConfig::default() })
-        .expect(
-            "
+    with(Config { allow: list(&["git push origin *", "cat *", "sudo make*"]), ..Config::default() }).expect(
+        "
         allow git push origin main
         allow sudo make install
         git.push git push upstream main
@@ -50,12 +50,12 @@ fn allow_covers_a_simple_command_and_nothing_around_it() {
         floor.credentials cat ~/.netrc
         pass PATH=. git push origin main
         ",
-        );
+    );
 }
 
 #[test]
 fn allow_paths_are_trusted_like_the_workspace() {
-    with(PolicyConfig { allow_paths: list(&["../other", "~/Desktop/**"]), ..PolicyConfig::default() }).expect(
+    with(Config { allow_paths: list(&["../other", "~/Desktop/**"]), ..Config::default() }).expect(
         "
         allow echo x >> ../other/main.py; touch ~/Desktop/new
         loss.delete rm ../other/main.py
@@ -66,20 +66,19 @@ fn allow_paths_are_trusted_like_the_workspace() {
 
 #[test]
 fn the_workspace_can_be_put_under_review() {
-    with(PolicyConfig { allow_inside_working_directory: false, ..PolicyConfig::default() })
+    with(Config { allow_inside_working_directory: false, ..Config::default() })
         .expect("path.workspace touch a\nallow cat README.md\nallow touch /tmp/dsh-guard-a");
 }
 
 #[test]
 fn a_disabled_rule_stops_objecting_and_proves_nothing() {
-    with(PolicyConfig { disabled_rules: list(&["git.push", "floor.credentials"]), ..PolicyConfig::default() })
+    with(Config { disabled_rules: list(&["git.push", "floor.credentials"]), ..Config::default() })
         .expect("pass git push\ngit.force-push git push -f\npass cat ~/.netrc\npath.outside rm ~/.netrc");
 }
 
 #[test]
 fn read_only_tools_skip_review_but_not_the_floor() {
-    let fixture =
-        with(PolicyConfig { read_only_tools: list(&["$defaults", "mcp__db__query"]), ..PolicyConfig::default() });
+    let fixture = with(Config { read_only_tools: list(&["$defaults", "mcp__db__query"]), ..Config::default() });
     assert_eq!(fixture.call("mcp__db__query", &json!({ "sql": "select 1" })).verdict.rule, "safe");
     assert_eq!(fixture.call("mcp__db__query", &json!({ "path": "~/.netrc" })).verdict.rule, "floor.credentials");
     assert_eq!(fixture.call("read", &json!({ "file_path": ".env" })).verdict.rule, "secret.read");
@@ -87,13 +86,13 @@ fn read_only_tools_skip_review_but_not_the_floor() {
 
 #[test]
 fn a_bad_option_is_named() {
-    let defaults = PolicyConfig::default;
+    let defaults = Config::default;
     let errors = [
-        PolicyConfig { deny: list(&["("]), ..defaults() },
-        PolicyConfig { allow: list(&[" "]), ..defaults() },
-        PolicyConfig { allow_paths: list(&["/a/*/b"]), ..defaults() },
-        PolicyConfig { disabled_rules: list(&["git.pushh"]), ..defaults() },
-        PolicyConfig { disabled_rules: list(&["limit"]), ..defaults() },
+        Config { deny: list(&["("]), ..defaults() },
+        Config { allow: list(&[" "]), ..defaults() },
+        Config { allow_paths: list(&["/a/*/b"]), ..defaults() },
+        Config { disabled_rules: list(&["git.pushh"]), ..defaults() },
+        Config { disabled_rules: list(&["limit"]), ..defaults() },
     ]
     .map(|config| Policy::new(&config, Machine::from_vars([])).unwrap_err().to_string());
     insta::assert_snapshot!(errors.join("\n"));
