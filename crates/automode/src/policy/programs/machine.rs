@@ -73,6 +73,7 @@ pub(super) static MACHINE: &[Program] = &[
         .cases(&[case("** add|del|delete|set|flush|replace|change|up|down|off|modify|write|reset|import", &SETTINGS)])
         .matches(&["ip link set eth0 down", "defaults write com.apple.dock a b"])
         .not_matches(&["ip -br addr", "defaults read"]),
+    program("mkcert").flags("=install =uninstall").cases(&[case("", &SETTINGS).with("install uninstall")]).matches(&["mkcert -install"]).not_matches(&["mkcert localhost"]),
     program("sysctl").cases(&[case("** *=*", &SETTINGS), case("", &SETTINGS).with("p system")]).matches(&["sysctl -w a.b=1"]).not_matches(&["sysctl -n hw.ncpu"]),
 ];
 

@@ -10,6 +10,8 @@ use crate::policy::rules;
 
 /// Past this many, a program's arguments are no longer looked up on the disk.
 const MAX_MENTIONS: usize = 256;
+/// Flags with which a program changes the files that it is given.
+const REWRITING: &str = "--write --fix --in-place --inplace";
 
 pub(super) fn judge(analysis: &mut Analysis<'_>, command: &Command<'_>) {
     analysis.run_unknown();
@@ -36,7 +38,7 @@ fn is_trial(arg: &Text) -> bool {
 
 /// Looks at the files among `args`, going by the flags that most programs share.
 pub(super) fn mention_all(analysis: &mut Analysis<'_>, args: &[Text]) {
-    let rewrites = args.iter().any(|arg| listed("--write --fix --in-place --inplace", &arg.value));
+    let rewrites = args.iter().any(|arg| listed(REWRITING, &arg.value));
     let mut before = "";
     for arg in args.iter().take(MAX_MENTIONS) {
         let named =
@@ -46,12 +48,13 @@ pub(super) fn mention_all(analysis: &mut Analysis<'_>, args: &[Text]) {
         if word.value.starts_with('-') {
             continue;
         }
+        // Without a slash it may as well be a format, as in `-o json`.
+        let is_path = word.value.contains('/') && !word.has_hole() && !word.value.contains("://");
         let is_output = listed(
             "-o --output --out --outdir --out-dir --output-dir --outfile --outFile --outDir --dest --pack-destination",
             flag,
         );
-        if (is_output || rewrites && flag.is_empty()) && (word.value.starts_with('/') || word.value.starts_with("../"))
-        {
+        if (is_output || rewrites && (flag.is_empty() || listed(REWRITING, flag))) && is_path {
             analysis.write(word, Content::Keep);
         }
         let flag = flag.to_ascii_lowercase();
