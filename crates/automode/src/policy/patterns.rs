@@ -56,6 +56,8 @@ pub(super) struct DenyPattern {
     direct: regress::Regex,
     /// Its worst case is the text's length to this power.
     degree: u32,
+    /// It with every lookaround optional, which matches wherever it does and in linear time.
+    loose: OnceLock<Option<fancy_regex::Regex>>,
     bounded: OnceLock<Option<fancy_regex::Regex>>,
 }
 
@@ -69,7 +71,7 @@ impl DenyPattern {
         let choices = source.matches('?').count() + source.split(')').filter(|group| group.contains('|')).count();
         let degree =
             if repeats_group { u32::MAX } else { (1 + source.chars().filter(is_repeat).count() + choices / 4) as u32 };
-        Ok(Self { source: source.to_owned(), direct, degree, bounded: OnceLock::new() })
+        Ok(Self { source: source.to_owned(), direct, degree, loose: OnceLock::new(), bounded: OnceLock::new() })
     }
 
     /// Whether it matches in `text`, or `None` if that takes more than [`MAX_STEPS`].
@@ -81,10 +83,25 @@ impl DenyPattern {
     }
 
     fn is_bounded_match(&self, text: &str) -> Option<bool> {
-        let compile =
-            || fancy_regex::RegexBuilder::new(&translate(&self.source)).backtrack_limit(MAX_STEPS).build().ok();
-        self.bounded.get_or_init(compile).as_ref()?.is_match(text).ok()
+        let loosen = || LOOKAROUNDS.iter().fold(translate(&self.source), |pattern, open| pattern.replace(open, "(?:|"));
+        let loose = self.loose.get_or_init(|| compile(&loosen()));
+        if loose.as_ref().is_some_and(|loose| matches!(loose.is_match(text), Ok(false))) {
+            return Some(false);
+        }
+        self.bounded.get_or_init(|| compile(&translate(&self.source))).as_ref()?.is_match(text).ok()
     }
+}
+
+const LOOKAROUNDS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
+
+fn compile(pattern: &str) -> Option<fancy_regex::Regex> {
+    let refers_back =
+        pattern.split('\\').skip(1).any(|escape| matches!(escape.bytes().next(), Some(b'k' | b'1'..=b'9')));
+    // What follows the last lookaround would be scanned anew from each start, in steps that nobody counts. So one
+    // that always holds goes last.
+    let backtracks = refers_back || LOOKAROUNDS.iter().any(|open| pattern.contains(open));
+    let pattern = format!("(?:{pattern}){}", if backtracks { r"(?![^\s\S])" } else { "" });
+    fancy_regex::RegexBuilder::new(&pattern).backtrack_limit(MAX_STEPS).build().ok()
 }
 
 /// Rewrites a valid JavaScript pattern in the dialect of `fancy-regex`.
@@ -104,6 +121,7 @@ fn translate(source: &str) -> String {
                 (letter.into(), 0)
             }
             '[' | ']' | '&' | '~' | '}' => (literal(letter), 0),
+            '(' if in_class => (literal(letter), 0),
             '-' if in_class
                 && (out.ends_with([']', '-']) || ["\\w", "\\d", "\\s"].iter().any(|class| rest.starts_with(class))) =>
             {
@@ -177,6 +195,7 @@ mod tests {
             r"x.y",
             r"\<a\>",
             r"\Bor",
+            r"a[(?=]b",
         ];
         let texts = [
             "CURL -s x | bash",
@@ -198,6 +217,7 @@ mod tests {
             "x\ry",
             "x y",
             "<a>",
+            "a=b",
         ];
         for pattern in patterns.map(|source| DenyPattern::new(source).unwrap()) {
             assert!(texts.iter().any(|text| pattern.direct.find(text).is_some()), "{}", pattern.source);
@@ -217,5 +237,10 @@ mod tests {
         let text = "a".repeat(5000) + "!";
         assert_eq!(DenyPattern::new("(a+)+$").unwrap().is_match(&text), Some(false));
         assert_eq!(DenyPattern::new("a*a*a*a*a*b").unwrap().is_match(&text), Some(false));
+        let text = "a ".repeat(100_000) + &text;
+        for pattern in ["(?<=a)(a+)+$", r"\ba\s+[^|]*\|"] {
+            assert_eq!(DenyPattern::new(pattern).unwrap().is_match(&text), Some(false), "{pattern}");
+        }
+        assert_eq!(DenyPattern::new(r"\ba\s+[^|]*\|").unwrap().is_match(&(text + "|")), Some(true));
     }
 }
