@@ -88,11 +88,27 @@ impl DenyPattern {
         if loose.as_ref().is_some_and(|loose| matches!(loose.is_match(text), Ok(false))) {
             return Some(false);
         }
+        // A repeat inside a lookaround may scan the rest of the text from each start, and counts as one step.
+        let inside = LOOKAROUNDS.iter().flat_map(|open| self.source.split(open).skip(1));
+        if text.len() > MAX_RESCANNED && inside.map(group).any(|group| group.contains(['*', '+', '{'])) {
+            return None;
+        }
         self.bounded.get_or_init(|| compile(&translate(&self.source))).as_ref()?.is_match(text).ok()
     }
 }
 
+const MAX_RESCANNED: usize = 32 << 10;
 const LOOKAROUNDS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
+
+/// The rest of the group that is open where `pattern` starts.
+fn group(pattern: &str) -> &str {
+    let mut open = 1;
+    let closes = |letter: char| {
+        open += i32::from(letter == '(') - i32::from(letter == ')');
+        open == 0
+    };
+    pattern.split(closes).next().unwrap_or(pattern)
+}
 
 fn compile(pattern: &str) -> Option<fancy_regex::Regex> {
     let refers_back =

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -89,17 +89,18 @@ impl<'a> Git<'a> {
             .next()
             .filter(|top| !top.is_empty() && self.snapshots.is_empty());
         let join = |name: &str| format!("{}/{}", root.trim_end_matches('/'), name.trim_end_matches('/'));
-        let ask = |git: &mut Self, command: &str, filters: &str| {
-            git.run(root, &command.split(' ').chain(["--", top.unwrap_or(".")]).collect::<Vec<_>>(), filters)
+        let start = |git: &mut Self, command: &str, filters: &str| {
+            git.start(root, &command.split(' ').chain(["--", top.unwrap_or(".")]).collect::<Vec<_>>(), filters)
         };
+        // It needs neither of the others, so it runs beside them.
+        let listing = start(self, "ls-files -z -v", "")?;
         let filters = self.ask(root, &["config", "-z", "--name-only", "--list"])?;
         let status =
             "status --porcelain=v2 -z --no-renames --untracked-files=normal --ignored=matching --ignore-submodules=all";
-        let mut changes: Vec<_> =
-            ask(self, status, &filters)?.split('\0').filter_map(|line| change(line, join)).collect();
+        let status = start(self, status, &filters)?;
+        let mut changes: Vec<_> = self.finish(status)?.split('\0').filter_map(|line| change(line, join)).collect();
         changes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        let watched =
-            ask(self, "ls-files -z -v", "")?.split('\0').filter_map(|line| line.strip_prefix("H ")).map(join).collect();
+        let watched = self.finish(listing)?.split('\0').filter_map(|line| line.strip_prefix("H ")).map(join).collect();
         let snapshot =
             Rc::new(Snapshot { scope: top.map_or(root.to_owned(), join), root: root.to_owned(), changes, watched });
         self.snapshots.push(snapshot.clone());
@@ -108,11 +109,12 @@ impl<'a> Git<'a> {
 
     /// What a git command that reads only refs or config prints, or `None` if it fails.
     pub fn ask(&mut self, directory: &str, args: &[&str]) -> Option<String> {
-        self.run(directory, args, "")
+        let run = self.start(directory, args, "")?;
+        self.finish(run)
     }
 
     /// `keys` are the repository's config keys. Each filter among them is turned off.
-    fn run(&mut self, directory: &str, args: &[&str], keys: &str) -> Option<String> {
+    fn start(&mut self, directory: &str, args: &[&str], keys: &str) -> Option<Run> {
         self.runs += 1;
         if self.runs > MAX_RUNS {
             return None;
@@ -147,20 +149,32 @@ impl<'a> Git<'a> {
             git.env(format!("GIT_CONFIG_KEY_{at}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{at}"), if at == 1 { "/dev/null" } else { "" });
         }
-        let mut child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-        let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
+        git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok().map(Run)
+    }
+
+    /// What `run` prints, if it succeeds in time.
+    fn finish(&mut self, mut run: Run) -> Option<String> {
+        let (stdout, (sender, receiver)) = (run.0.stdout.take(), mpsc::channel());
         let reader = std::thread::Builder::new().spawn(move || {
             let mut output = Vec::new();
             let length = stdout.and_then(|stdout| stdout.take(MAX_OUTPUT).read_to_end(&mut output).ok());
             sender.send(length.filter(|length| (*length as u64) < MAX_OUTPUT).map(|_| output))
         });
-        let output = reader.ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()).flatten();
-        if output.is_none() {
+        let Some(output) = reader.ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()).flatten() else {
             self.runs = MAX_RUNS;
-            let _ = child.kill();
-        }
-        let has_succeeded = child.wait().is_ok_and(|status| status.success());
-        output.filter(|_| has_succeeded).map(|output| String::from_utf8_lossy(&output).into_owned())
+            return None;
+        };
+        run.0.wait().is_ok_and(|status| status.success()).then(|| String::from_utf8_lossy(&output).into_owned())
+    }
+}
+
+/// A running git, which is ended when it is given up on.
+struct Run(Child);
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 

@@ -54,6 +54,14 @@ fn the_last_of_many_commands_still_counts() {
 }
 
 #[test]
+fn a_lookahead_that_would_rescan_a_long_text_is_not_tried() {
+    let mut fixture = Fixture::new();
+    fixture.configure(&Config { deny: vec!["curl(?!.*--safe)".into()], ..Config::default() }, &[]);
+    let rule = |word: &str, count| fixture.bash(&format!("echo '{}--safe'", word.repeat(count))).verdict.rule;
+    assert_eq!([rule("curl ", 100), rule("curl ", 100_000), rule("wget ", 100_000)], ["safe", "limit", "safe"]);
+}
+
+#[test]
 fn a_deny_pattern_that_backtracks_denies_and_ends() {
     let mut fixture = Fixture::new();
     fixture.configure(&Config { deny: vec![r"^echo (a+)+\1(?<=x)$".into()], ..Config::default() }, &[]);
