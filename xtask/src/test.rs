@@ -69,6 +69,11 @@ fn lint() -> Result<()> {
     step("oxlint", || tool("oxlint/bin/oxlint", &["--deny-warnings"]))?;
     step("tsc", || tool("typescript/bin/tsc", &["--project", "bundles"]))?;
     step("clippy", || run(&mut cargo(&["clippy", "--locked", "--workspace", "--all-targets", "--", "-Dwarnings"])))?;
+    step("The fuzz targets", || {
+        let manifest = "--manifest-path=fuzz/Cargo.toml";
+        run(&mut cargo(&["fmt", manifest, "--check"]))?;
+        run(&mut cargo(&["clippy", manifest, "--target-dir=target", "--no-default-features", "--", "-Dwarnings"]))
+    })?;
     step("rustdoc", || run(cargo(&["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings")))
 }
 
