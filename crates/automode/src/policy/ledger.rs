@@ -18,6 +18,8 @@ const MAX_LISTING: usize = 2000;
 const MAX_HASHED: usize = 4 << 20;
 /// File times come from a clock that lags the real one by up to this much.
 const TICK: Duration = Duration::from_millis(10);
+/// Some file systems round times down by this many microseconds.
+const COARSEST_TICK: u64 = 2_000_000;
 
 /// A file's length and time of change.
 type Stamp = (u64, u64);
@@ -135,7 +137,10 @@ impl Ledger {
             return;
         };
         let end = micros(SystemTime::now());
-        for (directory, names) in &listings {
+        let may_have_grown = |(directory, _): &&(String, String)| {
+            fs::metadata(directory).is_ok_and(|metadata| stamp(&metadata).1 + COARSEST_TICK >= start)
+        };
+        for (directory, names) in listings.iter().filter(may_have_grown) {
             let known: BTreeSet<_> = names.split('/').collect();
             let new = names_in(directory, 2 * MAX_LISTING).into_iter().filter(|name| !known.contains(name.as_str()));
             let new: Vec<_> = new

@@ -131,7 +131,8 @@ impl Analysis<'_> {
             return;
         }
         let above = std::iter::successors(parent(&location.path), |path| parent(path));
-        let missing = above.take_while(|path| location.kind.is_none() && !std::path::Path::new(path).exists()).last();
+        let is_missing = |path: &&str| *path != self.workspace && !std::path::Path::new(path).exists();
+        let missing = above.take_while(|path| location.kind.is_none() && is_missing(path)).last();
         self.watch.paths.extend(missing.map(String::from));
         self.watch.paths.insert(location.path.clone());
     }
