@@ -13,7 +13,7 @@ export const importPeer = (file) => import(pathToFileURL(join(PEERS, file)))
 export const loadAddon = () => createRequire(import.meta.url)(unpacked('all', 'native', `${process.platform}-${process.arch}.node`))
 
 /** The temp directory is trusted, which would spare the policy work that it has in a real home. */
-export const PARENT = join(ROOT, 'target/scratch')
+const PARENT = join(ROOT, 'target/scratch')
 
 /** The real commands. They are text for the checkers, and nothing here runs them. */
 export function realCommands() {

@@ -3,10 +3,10 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { autoHost } from '../../bundles/automode/test/support.mjs'
-import { Host, bash, runSession } from '../../rig/host.mjs'
-import { PARENT, against, duration, mean, median, table } from '../support.mjs'
+import { bash, runSession } from '../../rig/host.mjs'
+import { against, duration, mean, median, table } from '../support.mjs'
 
-const [CALLS, ROUNDS] = [200, 6]
+const [CALLS, ROUNDS] = [200, 10]
 const STOPWATCH = { insert: [{ id: 'stopwatch', name: join(import.meta.dirname, '../stopwatch.mjs') }] }
 
 function step(index) {
@@ -17,7 +17,8 @@ function step(index) {
 }
 
 async function measure(isGuarded) {
-  const host = await (isGuarded ? autoHost({ bundles: ['all'], rows: [STOPWATCH] }) : Host.create({ patch: [STOPWATCH], parent: PARENT }))
+  // Both hosts have the same presets and a repository of their own, so only the bundle differs.
+  const host = await autoHost({ bundles: isGuarded ? ['all'] : [], rows: [STOPWATCH] })
   const { calls, requests } = await runSession(host, { steps: Array.from({ length: CALLS }, (_, index) => step(index)) })
   assert.equal(calls.filter(({ isError }) => !isError).length, CALLS)
   const turns = requests.filter(({ body }) => body.tools)
