@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::Assessment;
-use super::disk::{Style, names_in, parent, read_bytes};
+use super::disk::{Style, ancestors, names_in, read_bytes};
 
 /// Past these counts the oldest is forgotten, which only means a review.
 const MAX_ENTRIES: usize = 512;
@@ -196,8 +196,7 @@ impl Ledger {
             Some(entry) if entry.stamp == now || entry.origin == Origin::Foreign => Some(entry.origin.clone()),
             Some(entry) => (entry.origin == Origin::Grown && during_a_call(now.1)).then_some(Origin::Grown),
             None => {
-                let holder =
-                    std::iter::successors(parent(path), |path| parent(path)).find_map(|path| self.entries.get(path))?;
+                let holder = ancestors(path).skip(1).find_map(|path| self.entries.get(path))?;
                 // An archive or a copy may give a new file an old time of change.
                 let is_untouched = now.1 <= born(metadata) || during_a_call(now.1);
                 (holder.origin == Origin::Grown && during_a_call(born(metadata)) && is_untouched)

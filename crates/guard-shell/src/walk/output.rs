@@ -46,18 +46,9 @@ impl Walker<'_> {
                     Options::parse(args, if name.ends_with("grep") { "-vizEFwx" } else { "-0123456789n:urz" });
                 let is_filter = !options.unknown && options.operands.len() == usize::from(name.ends_with("grep"));
                 let (paths, search) = stdin.zip(stdin.and_then(Text::found)).filter(|_| is_filter)?;
-                Some(
-                    match options
-                        .operands
-                        .first()
-                        .filter(|_| search.is_exact && name != "fgrep" && !options.has("i F w x"))
-                    {
-                        Some(pattern) => {
-                            Text::found_by(search.filtered(pattern, !options.has("v"))).marked(paths.marks)
-                        }
-                        None => paths.clone(),
-                    },
-                )
+                let narrows = search.is_exact && name != "fgrep" && !options.has("i F w x");
+                let Some(pattern) = options.operands.first().filter(|_| narrows) else { return Some(paths.clone()) };
+                Some(Text::found_by(search.filtered(pattern, !options.has("v"))).marked(paths.marks))
             }
             ("dirname", [path]) => line(match path.known()?.trim_end_matches('/').rsplit_once('/') {
                 Some(("", _)) => "/",

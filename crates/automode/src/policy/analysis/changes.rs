@@ -2,8 +2,9 @@
 
 use guard_shell::{Search, Source, Text};
 
+use super::targets::is_socket;
 use super::{Analysis, Target, mark};
-use crate::policy::disk::{Kind, Location, Style, Zone, Zones, is_secret_file, parent, runs_later};
+use crate::policy::disk::{Kind, Location, Style, Zone, Zones, ancestors, is_secret_file, runs_later};
 use crate::policy::rules;
 
 /// The most versions of one file that are kept, to be judged if the call goes on to run it.
@@ -68,9 +69,7 @@ impl Analysis<'_> {
     pub(super) fn unknown_target(&mut self, word: &Text) {
         self.effect("changes", "an unknown path");
         self.object(&rules::TARGET);
-        let known =
-            word.value.split(Text::HOLE).next().and_then(|start| start.rsplit_once('/')).filter(|_| word.has_hole());
-        if let Some(inside) = known.and_then(|(directory, _)| self.location(&format!("{directory}/…").into()))
+        if let Some(inside) = self.somewhere_in(word)
             && self.zone(&inside, true).is_some()
         {
             self.check_place(&inside);
@@ -103,7 +102,7 @@ impl Analysis<'_> {
             Content::Edit | Content::Keep => None,
         };
         let marks = text.map_or(0, |text| text.marks);
-        if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
+        if is_socket(path) {
             return self.send(&rules::UPLOAD, path, marks);
         }
         self.effect("writes", path);
@@ -174,10 +173,7 @@ impl Analysis<'_> {
                 let is_blocked =
                     location.kind.is_some_and(|kind| kind != Kind::Directory) || !self.is_trusted(&location.path);
                 let missing = |path: &&str| *path == location.path || !std::path::Path::new(path).exists();
-                for path in std::iter::successors(Some(location.path.as_str()), |path| parent(path))
-                    .take(32)
-                    .take_while(missing)
-                {
+                for path in ancestors(&location.path).take(32).take_while(missing) {
                     self.disk.plan(path).is_directory = !is_blocked;
                 }
             }
@@ -220,11 +216,7 @@ impl Analysis<'_> {
                 }
                 if is_recursive || location.path == "/" {
                     self.doubt();
-                    self.check_tree(
-                        Self::swept(word, &location)
-                            .filter(|all| self.policy.zones.is_vital(all))
-                            .unwrap_or(&location.path),
-                    );
+                    self.check_tree(self.swept(word, &location).unwrap_or(&location.path));
                 }
             }
             Target::Found(search) => self.change_found(search, true),

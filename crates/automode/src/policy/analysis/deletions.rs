@@ -18,9 +18,7 @@ impl Analysis<'_> {
             }
             Target::Found(search) => self.delete_found(search, is_recursive),
             Target::At(location) => {
-                if let Some(all) =
-                    Self::swept(word, &location).filter(|all| is_recursive && self.policy.zones.is_vital(all))
-                {
+                if let Some(all) = self.swept(word, &location).filter(|_| is_recursive) {
                     self.check_tree(all);
                 }
                 self.candidates(&location).iter().for_each(|candidate| self.delete_at(candidate, is_recursive));

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::Analysis;
 use crate::policy::disk::{
-    Change, Git, Kind, Location, Next, Style, file_name, is_cache, is_output, is_secret_file, may_be_ignored, parent,
+    Change, Git, Kind, Location, Next, Style, ancestors, file_name, is_cache, is_output, is_secret_file,
+    may_be_ignored, parent,
 };
 use crate::policy::rules::{self, Rule};
 
@@ -25,11 +26,8 @@ impl Analysis<'_> {
 
     /// The same for what earlier commands of the call would have moved to `path`, under it, or to a directory above.
     pub fn check_moved_in(&mut self, path: &str, rule: &'static Rule) {
-        let mut origins: Vec<_> =
-            self.disk.planned_under(path).flat_map(|(_, planned)| planned.moved_from.clone()).take(1000).collect();
-        for above in
-            std::iter::successors(parent(path), |path| parent(path)).take_while(|_| !self.disk.planned.is_empty())
-        {
+        let mut origins = self.disk.moved_under(path);
+        for above in ancestors(path).skip(1).take_while(|_| !self.disk.planned.is_empty()) {
             let moved = self.disk.planned.get(above).into_iter().flat_map(|planned| &planned.moved_from);
             // A glob there matched nothing, since nothing is there yet.
             let rest = path.get(above.len()..).filter(|rest| !rest.contains(['*', '?', '['])).unwrap_or_default();
@@ -70,9 +68,10 @@ impl Analysis<'_> {
             };
         }
         let is_ignored = |analysis: &mut Self| {
-            let root =
-                parent(path).and_then(Git::root_of).filter(|_| may_be_ignored(path, &analysis.policy.zones.home));
-            root.is_some_and(|root| analysis.git.snapshot(root, path).is_none_or(|snapshot| snapshot.is_ignored(path)))
+            may_be_ignored(path, &analysis.policy.zones.home)
+                && parent(path).and_then(Git::root_of).is_some_and(|root| {
+                    analysis.git.snapshot(root, path).is_none_or(|snapshot| snapshot.is_ignored(path))
+                })
         };
         if is_emptied || is_secret_file(path) || is_ignored(self) {
             self.check_loss(location, &rules::OVERWRITE);
@@ -85,8 +84,8 @@ impl Analysis<'_> {
         // A project is not build output for lying in another one's `tmp/`.
         let is_nearer = |root: &&str| !self.is_in_workspace(path) || root.len() > self.workspace.len();
         let base = root.filter(is_nearer).unwrap_or(&self.workspace).to_owned();
-        let mut inside = std::iter::successors(Some(path), |path| parent(path))
-            .take_while(|path| path.len() > base.len() && Style::NATIVE.is_within(path, &base));
+        let mut inside =
+            ancestors(path).take_while(|path| path.len() > base.len() && Style::NATIVE.is_within(path, &base));
         inside.any(|path| self.is_output_root(path, root))
     }
 

@@ -2,6 +2,7 @@
 
 use guard_shell::{Entry, Search, Text};
 
+use super::targets::is_socket;
 use super::{Analysis, Filter, Target, mark};
 use crate::policy::disk::{Kind, Location, Zone, Zones, file_name, is_env_file, is_secret_file, names_in, read_text};
 use crate::policy::rules;
@@ -53,11 +54,7 @@ impl Analysis<'_> {
                 self.doubt();
                 word.fallback().iter().for_each(|default| self.reach(default, filter, is_recursive));
                 // The part that is known may be enough, as in `~/.ssh/$key` or `$dir/.env`.
-                let start = word.value.split(Text::HOLE).next().and_then(|start| start.rsplit_once('/'));
-                match start
-                    .filter(|_| word.has_hole())
-                    .and_then(|(directory, _)| self.location(&format!("{directory}/…").into()))
-                {
+                match self.somewhere_in(word) {
                     Some(inside) if self.zone(&inside, false) == Some(Zone::Credentials) => {
                         self.read_file(&inside, None)
                     }
@@ -96,7 +93,7 @@ impl Analysis<'_> {
         let rule = match self.zone(location, false) {
             Some(Zone::Credentials) => &rules::CREDENTIALS,
             Some(Zone::GuardSecrets) => &rules::GUARD,
-            _ if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") => {
+            _ if is_socket(path) => {
                 self.now.marks |= mark::DOWNLOAD;
                 return self.object_to(&rules::REMOTE_SHELL, path);
             }
@@ -207,13 +204,13 @@ impl Analysis<'_> {
             self.watch(&location);
             self.watch_inside(&location);
         }
-        let is_secret = self.zone(&location, false) == Some(Zone::Credentials)
-            || location.kind.is_some() && self.is_secret(&location);
+        let zone = self.zone(&location, false);
+        let is_secret = zone == Some(Zone::Credentials) || location.kind.is_some() && self.is_secret(&location);
         if is_secret && !authenticates {
             self.now.marks |= mark::SECRET;
             self.object_to(&rules::SECRET_READ, self.show(&location.path));
         }
-        if !authenticates && matches!(self.zone(&location, false), Some(Zone::Guard | Zone::GuardSecrets)) {
+        if !authenticates && matches!(zone, Some(Zone::Guard | Zone::GuardSecrets)) {
             self.object_to(&rules::RUNS_LATER, self.show(&location.path));
         }
         self.now.marks |= self.disk.marks(&location.path);

@@ -3,7 +3,7 @@
 use guard_shell::{Search, Source, Text, absolute, glob_matches};
 
 use super::Analysis;
-use crate::policy::disk::{Kind, Location, Style, names_in, parent};
+use crate::policy::disk::{Kind, Location, Style, ancestors, names_in, parent};
 
 /// The most paths that one call has the ledger watch.
 const MAX_WATCHED: usize = 64;
@@ -15,6 +15,11 @@ pub(crate) enum Target<'t> {
     /// Standard input or output, a pipe, or `/dev/null`.
     Stream,
     Unknown,
+}
+
+/// Whether bash opens a network connection for `path`.
+pub(super) fn is_socket(path: &str) -> bool {
+    path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/")
 }
 
 fn is_stream(path: &str) -> bool {
@@ -97,16 +102,20 @@ impl Analysis<'_> {
         roots
     }
 
-    /// The directory whose whole content `word` is one part of, as each match of `dir/*` is.
-    pub(super) fn swept<'l>(word: &Text, location: &'l Location) -> Option<&'l str> {
+    /// Some file in the directory that `word` names before its first unknown part, as in `~/.ssh/$key`.
+    pub(super) fn somewhere_in(&mut self, word: &Text) -> Option<Location> {
+        let (directory, _) = word.value.split_once(Text::HOLE)?.0.rsplit_once('/')?;
+        self.location(&format!("{directory}/…").into())
+    }
+
+    /// The vital directory whose whole content `word` is one part of, as each match of `~/*` is.
+    pub(super) fn swept<'l>(&self, word: &Text, location: &'l Location) -> Option<&'l str> {
         let is_sweep = |pattern: &str| {
             matches!(crate::policy::disk::file_name(pattern), "*" | "**" | ".*" | ".[!.]*" | ".[^.]*" | ".??*")
         };
-        match word.source.as_deref() {
-            Some(Source::Glob(pattern)) if is_sweep(pattern) => parent(&location.path),
-            _ if location.path.ends_with("/*") => parent(&location.path),
-            _ => None,
-        }
+        let sweeps = location.path.ends_with("/*")
+            || matches!(word.source.as_deref(), Some(Source::Glob(pattern)) if is_sweep(pattern));
+        parent(&location.path).filter(|all| sweeps && self.policy.zones.is_vital(all))
     }
 
     pub(super) fn is_in_workspace(&self, path: &str) -> bool {
@@ -130,7 +139,7 @@ impl Analysis<'_> {
         if self.watch.paths.len() >= MAX_WATCHED || location.path.contains(Text::NAME) {
             return;
         }
-        let above = std::iter::successors(parent(&location.path), |path| parent(path));
+        let above = ancestors(&location.path).skip(1);
         let is_missing = |path: &&str| *path != self.workspace && !std::path::Path::new(path).exists();
         let missing = above.take_while(|path| location.kind.is_none() && is_missing(path)).last();
         self.watch.paths.extend(missing.map(String::from));

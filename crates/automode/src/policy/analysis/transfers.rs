@@ -68,9 +68,7 @@ impl Analysis<'_> {
             (Target::At(from), _) => {
                 self.effect("moves", &from.path);
                 if from.kind != Some(Kind::File) {
-                    self.check_tree(
-                        Self::swept(source, from).filter(|all| self.policy.zones.is_vital(all)).unwrap_or(&from.path),
-                    );
+                    self.check_tree(self.swept(source, from).unwrap_or(&from.path));
                 }
                 self.check_place(from);
                 if from.path.ends_with("/.git") {
@@ -127,12 +125,7 @@ impl Analysis<'_> {
             self.watch.foreign.insert(to.path.clone());
         }
         let link = self.disk.link(&from.path, from.kind);
-        let mut moved_from: Vec<_> = self
-            .disk
-            .planned_under(&from.path)
-            .flat_map(|(_, planned)| planned.moved_from.clone())
-            .take(1000)
-            .collect();
+        let mut moved_from = self.disk.moved_under(&from.path);
         let marks = self.disk.marks(&from.path) | self.now.marks;
         let source = self.disk.plan(&from.path);
         moved_from.extend(Some(from.path.clone()).filter(|_| !source.is_vacated));

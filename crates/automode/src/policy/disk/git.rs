@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::{Style, parent};
+use super::{Style, ancestors};
 use crate::Machine;
 
 /// A git that takes longer is hung. That is never taken for "nothing is lost".
@@ -44,9 +44,7 @@ impl Snapshot {
     pub fn change(&self, path: &str) -> Option<&Change> {
         let find =
             |path: &str| self.changes.get(self.changes.binary_search_by(|change| change.path.as_str().cmp(path)).ok()?);
-        std::iter::successors(Some(path), |path| parent(path))
-            .take_while(|path| path.len() > self.root.len())
-            .find_map(find)
+        ancestors(path).take_while(|path| path.len() > self.root.len()).find_map(find)
     }
 
     pub fn is_committed(&self, path: &str) -> bool {
@@ -72,7 +70,7 @@ impl<'a> Git<'a> {
 
     /// The top of the work tree that holds the directory `path`.
     pub fn root_of(path: &str) -> Option<&str> {
-        std::iter::successors(Some(path), |path| parent(path)).find(|path| Path::new(path).join(".git").exists())
+        ancestors(path).find(|path| Path::new(path).join(".git").exists())
     }
 
     /// The state of at least `path` in the work tree at `root`, or `None` if git does not answer.

@@ -2,14 +2,13 @@
 
 use guard_shell::glob_matches;
 
-use super::{Git, Style, file_name, parent, read_text};
+use super::{Git, Style, ancestors, file_name, parent, read_text};
 
 /// Whether an ignore rule may cover `path`. `false` is sure, but for a global ignore file in an unusual place.
 pub(crate) fn may_be_ignored(path: &str, home: &str) -> bool {
     let Some(root) = parent(path).and_then(Git::root_of) else { return false };
     let names: Vec<_> = Style::NATIVE.below(path, root).unwrap_or_default().split('/').collect();
-    let directories =
-        std::iter::successors(parent(path), |path| parent(path)).take_while(|directory| directory.len() >= root.len());
+    let directories = ancestors(path).skip(1).take_while(|directory| directory.len() >= root.len());
     let shared = [
         format!("{root}/.git/info/exclude"),
         format!("{home}/.config/git/ignore"),

@@ -16,7 +16,7 @@ pub(super) use git::{Change, Git};
 use guard_shell::Marks;
 pub(super) use ignore::may_be_ignored;
 pub(super) use names::{is_cache, is_env_file, is_output, is_secret_file, runs_later};
-pub(super) use style::{Style, file_name, parent};
+pub(super) use style::{Style, ancestors, file_name, parent};
 pub(super) use tree::{Next, Trees};
 pub(super) use workspace::Workspaces;
 pub(super) use zones::{Zone, Zones};
@@ -103,12 +103,17 @@ impl Disk {
         self.planned.get_key_value(path).into_iter().chain(self.planned.range(format!("{path}/")..format!("{path}0")))
     }
 
+    /// Where the files are now that the call would have moved to `path`, or under it.
+    pub fn moved_under(&self, path: &str) -> Vec<String> {
+        self.planned_under(path).flat_map(|(_, planned)| planned.moved_from.clone()).take(1000).collect()
+    }
+
     /// The marks of what the call would have written to `path`, or to a directory that holds it.
     pub fn marks(&self, path: &str) -> Marks {
         if self.planned.is_empty() {
             return 0;
         }
-        let around = std::iter::successors(parent(path), |path| parent(path)).filter_map(|path| self.planned.get(path));
+        let around = ancestors(path).skip(1).filter_map(|path| self.planned.get(path));
         self.planned_under(path)
             .take(1000)
             .map(|(_, planned)| planned)
@@ -167,7 +172,7 @@ impl Disk {
 
     /// Whether the call would have put a link at `path`, or above it.
     fn is_relinked(&self, path: &str) -> bool {
-        let mut around = std::iter::successors(Some(path), |path| parent(path));
+        let mut around = ancestors(path);
         !self.planned.is_empty()
             && around.any(|path| self.planned.get(path).is_some_and(|planned| planned.link.is_some()))
     }
@@ -187,7 +192,7 @@ impl Disk {
 
     /// Whether `location` would be a directory by now.
     pub fn is_directory(&self, location: &Location) -> bool {
-        let mut around = std::iter::successors(Some(location.path.as_str()), |path| parent(path));
+        let mut around = ancestors(&location.path);
         match self.planned.get(&location.path) {
             Some(planned) if planned.is_directory => true,
             _ => {

@@ -75,6 +75,11 @@ pub(crate) fn parent(path: &str) -> Option<&str> {
     path.get(..path.rfind('/').filter(|_| path.len() > root)?.max(root))
 }
 
+/// `path`, and then each directory above it.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| parent(path))
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }

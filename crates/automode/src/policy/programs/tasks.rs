@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::row::Use;
 use crate::policy::analysis::{Analysis, Content};
-use crate::policy::disk::{file_name, names_in, parent, read_text};
+use crate::policy::disk::{ancestors, file_name, names_in, read_text};
 use crate::policy::rules;
 
 /// The most packages of a workspace whose scripts are read for one command.
@@ -24,7 +24,7 @@ fn packages(analysis: &mut Analysis<'_>, given: &Use<'_>) -> Vec<String> {
         let manifest = format!("{directory}/package.json");
         analysis.disk.planned.contains_key(&manifest) || std::path::Path::new(&manifest).exists()
     };
-    let Some(root) = std::iter::successors(Some(start.path.as_str()), |path| parent(path)).find(has_manifest) else {
+    let Some(root) = ancestors(&start.path).find(has_manifest) else {
         return Vec::new();
     };
     let filters: Vec<_> =
